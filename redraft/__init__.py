@@ -1,0 +1,1 @@
+"""A reflection loop for LangGraph."""

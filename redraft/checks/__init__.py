@@ -1,0 +1,1 @@
+"""Objective checks. Nothing here knows about LangGraph."""

@@ -1,0 +1,22 @@
+"""The errors that callers can act on."""
+
+import importlib
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """The input or a setting is wrong. Raised before any model call, with the cause and the next step."""
+
+
+class ProviderError(RuntimeError):
+    """A model call failed for good. The loop reports it as the stop reason `error`."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the command that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"This needs the '{extra}' extra ({error}). In the Redraft checkout, run: pip install '.[{extra}]'"
+        ) from error

@@ -1,0 +1,1 @@
+"""The wiring of the loop, and one file for each ready-made graph."""

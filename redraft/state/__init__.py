@@ -1,0 +1,1 @@
+"""The data that the loop passes around. Nothing here does any work."""

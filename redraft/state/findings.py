@@ -1,0 +1,42 @@
+"""What a check says about a draft."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Severity = Literal["blocking", "advisory"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fault in a draft. The producer reads `issue`, `fix` and `quote`."""
+
+    issue: str
+    fix: str = ""
+    quote: str = ""
+    severity: Severity = "blocking"
+    kind: str = ""
+    """The sort of fault, such as `fan_out`. Waivers and lessons go by it."""
+    subject: str = ""
+    """What is at fault, such as a test's name. With it, a reworded finding is still the same finding."""
+    disputable: bool = False
+    """The pattern is proven but may be intended, so the critic can waive it if the producer objects."""
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """A check's findings, with its evidence. It passes when no finding blocks."""
+
+    findings: Sequence[Finding] = ()
+    share: float | None = None
+    """How much of the check the draft satisfied, from 0 to 1. It ranks drafts, and never decides a pass."""
+    evidence: str = ""
+    """Shown to the critic, fenced as data."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """JSON values for the report's `details`. No model sees them."""
+    repair: str | None = None
+    """The whole draft, mended without a model. It is judged as the next iteration."""
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.severity != "blocking" for finding in self.findings)
