@@ -1,0 +1,86 @@
+"""The rows of a batch, from JSON Lines, JSON, CSV or TSV. A bad row fails alone."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from redraft.errors import InputError
+from redraft.files.encoding import decode
+from redraft.files.limits import UnreadableError
+from redraft.files.table import Columns, read_table
+from redraft.files.text import display_name, naming, read_bytes
+
+# Each row with its place in the file. In place of a bad row stands the reason, worded to follow the place.
+_Rows = Iterator[tuple[str, Any]]
+_COMMENT = re.compile(r"\s*(?:#|//|$)")
+
+
+def read_rows(path: str | Path, columns: Collection[str]) -> list[dict[str, Any] | InputError]:
+    """Each row as a dict, or as an error that names its line.
+
+    Keys are matched to `columns` whatever their case and spacing, and other keys pass through. CSV cells stay
+    strings, and empty ones are left out.
+    """
+    known = Columns(columns)
+    with naming(path):
+        data = read_bytes(path)
+        if data.startswith((b"PK\x03\x04", b"%PDF-")):
+            raise UnreadableError("is a workbook or a document. Save the rows as CSV or JSON Lines.")
+        text = decode(data)
+        found = _read_json(text, known) if _is_json(text, Path(path)) else read_table(text, known)
+        rows = [_as_row(row, f"{display_name(path)} {place}", known) for place, row in found]
+        if not rows:
+            raise UnreadableError("has no rows. Add a row for each run.")
+        return rows
+
+
+def _is_json(text: str, path: Path) -> bool:
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        return True
+    return re.match(r'\s*(?:\{\s*"|\[\s*\{)', text) is not None
+
+
+def _as_row(row: Any, place: str, known: Columns) -> dict[str, Any] | InputError:
+    if isinstance(row, UnreadableError):
+        return InputError(f"{place} {row}")
+    if not isinstance(row, dict):
+        return InputError(f"{place} is not a JSON object. Write it with keys from: {known}.")
+    named = {known.match(key): value for key, value in row.items()}
+    return named if len(named) == len(row) else InputError(f"{place} gives one key twice. Keep one.")
+
+
+def _read_json(text: str, known: Columns) -> _Rows:
+    try:
+        whole = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if re.match(r"\s*\[\s*\{", text):
+            raise UnreadableError(f"is not valid JSON: {error}. Fix it there.") from error
+        return _read_json_lines(text)
+    if isinstance(whole, dict) and len(whole) == 1:
+        [(key, inner)] = whole.items()
+        whole = inner if key not in known and isinstance(inner, list) else whole  # {"rows": [...]}
+    items = whole if isinstance(whole, list) else [whole]
+    return ((f"item {number}", item) for number, item in enumerate(items, 1))
+
+
+def _read_json_lines(text: str) -> _Rows:
+    """One value a line, though a value may go on over indented lines, as `jq` prints it."""
+    lines = text.split("\n")  # Not splitlines: U+2028 is legal inside a JSON string.
+    start = 0
+    while start < len(lines):
+        end = start + 1
+        if lines[start].rstrip() == "{":
+            while end < len(lines) and not lines[end].startswith("{"):
+                end += 1
+        if not _COMMENT.match(lines[start]):
+            yield f"line {start + 1}", _parse("\n".join(lines[start:end]))
+        start = end
+
+
+def _parse(line: str) -> Any:
+    try:
+        return json.loads(line.strip().lstrip("\ufeff").removesuffix(","), strict=False)
+    except (ValueError, RecursionError) as error:
+        return UnreadableError(f"is not valid JSON: {getattr(error, 'msg', error)}. Write one object a line.")

@@ -1,0 +1,75 @@
+"""One way in for every file: its content, not its name, decides how it is read."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from redraft.errors import InputError
+from redraft.files.encoding import decode
+from redraft.files.limits import MAX_CHARACTERS, MAX_FILE_BYTES, MEGABYTE, UnreadableError
+
+_PDF, _ZIP = b"%PDF-", b"PK\x03\x04"
+_UNSUPPORTED = {
+    b"\xd0\xcf\x11\xe0": "is an old or encrypted Office file. Save it as DOCX or CSV, with no password.",
+    b"{\\rtf": "is RTF. Save it as DOCX or as plain text.",
+    b"\x1f\x8b": "is compressed. Unpack it first.",
+    b"\x89PNG": "is an image. Run OCR on it first.",
+    b"\xff\xd8\xff": "is an image. Run OCR on it first.",
+}
+
+
+def read_text(path: str | Path) -> str:
+    """The text of a plain file, a PDF or a DOCX. The path `-` means standard input."""
+    with naming(path):
+        data = read_bytes(path)
+        if data[:1024].lstrip(b"\xef\xbb\xbf\r\n\t ").startswith(_PDF):
+            from redraft.files.pdf import read_pdf
+
+            text = read_pdf(data)
+        elif data.startswith(_ZIP):
+            from redraft.files.word import read_docx
+
+            text = read_docx(data)
+        else:
+            text = decode(data)
+        if len(text) > MAX_CHARACTERS:
+            raise UnreadableError(f"is too large: over {MAX_CHARACTERS:,} characters. Split it.")
+        return text
+
+
+def read_bytes(path: str | Path) -> bytes:
+    if str(path) == "-":
+        data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    else:
+        file = Path(path).expanduser()
+        if file.is_dir():
+            raise UnreadableError("is a directory. Name a file in it.")
+        with file.open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise UnreadableError(f"is too large: over {MAX_FILE_BYTES // MEGABYTE} MB. Split it.")
+    for signature, cause in _UNSUPPORTED.items():
+        if data.startswith(signature):
+            raise UnreadableError(cause)
+    return data
+
+
+def display_name(path: str | Path) -> str:
+    return "Standard input" if str(path) == "-" else str(path)
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Turn a failure to read into one line that begins with the file's name."""
+    name = display_name(path)
+    try:
+        yield
+    except UnreadableError as error:
+        raise InputError(f"{name} {error}") from error
+    except FileNotFoundError as error:
+        raise InputError(f"{name} does not exist. Check the path.") from error
+    except OSError as error:
+        raise InputError(
+            f"{name} cannot be read: {error.strerror}. Check the path and its permissions."
+        ) from error
