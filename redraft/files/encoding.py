@@ -21,7 +21,7 @@ _DECLARATION = re.compile(rb"\A(?:#[^\n]*\n)?[ \t]*#[^\n]*?coding[:=][ \t]*([-\w
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _NOT_WESTERN = re.compile(
-    r"""\ufffd | [ýþð]
+    r"""\ufffd | [ýþðšž]
     | [À-ÿ]{4} | [^\x00-\x7f\xa0]{5}                     # a whole word of another script
     | [^\W\d] [¡-¬¯-³µ¶\xb8-¿‡\u02c6‰] [^\W\d]          # a symbol inside a word
     | [a-z] [À-ÖØ-ÞŠŽŸ]                                  # a capital inside a word
@@ -35,8 +35,13 @@ def decode(data: bytes) -> str:
     """The text, with `\\n` for every line end and no byte order mark. Nothing else is changed."""
     text = _decode_wide(data) or _decode_narrow(data)
     sample = text[:_SAMPLE]
-    if "\0" in text or len(_CONTROL.findall(sample)) > 2 + len(sample) / 50:
+    if len(_CONTROL.findall(sample)) > 2 + len(sample) / 50:
         raise UnreadableError(_BINARY)
+    if (position := text.find("\0")) >= 0:
+        line = text.count("\n", 0, position) + 1
+        raise UnreadableError(
+            f"is not text: line {line} holds a NUL byte. Remove it, or save the file again."
+        )
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -57,12 +62,11 @@ def _decode_wide(data: bytes) -> str | None:
 
 
 def _decode_narrow(data: bytes) -> str:
-    if b"\0" in data:
-        raise UnreadableError(_BINARY)
     try:
         return data.decode()
-    except UnicodeDecodeError:
-        pass
+    except UnicodeDecodeError as error:
+        if b"\0" in data:
+            raise UnreadableError(_BINARY) from error
     if declared := _DECLARATION.match(data):
         try:
             return data.decode(declared[1].decode())

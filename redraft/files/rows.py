@@ -14,7 +14,7 @@ from redraft.files.text import display_name, naming, read_bytes
 
 # Each row with its place in the file. In place of a bad row stands the reason, worded to follow the place.
 _Rows = Iterator[tuple[str, Any]]
-_COMMENT = re.compile(r"\s*(?:#|//|$)")
+_COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
 
 
 def read_rows(path: str | Path, columns: Collection[str]) -> list[dict[str, Any] | InputError]:
@@ -28,7 +28,7 @@ def read_rows(path: str | Path, columns: Collection[str]) -> list[dict[str, Any]
         data = read_bytes(path)
         if data.startswith((b"PK\x03\x04", b"%PDF-")):
             raise UnreadableError("is a workbook or a document. Save the rows as CSV or JSON Lines.")
-        text = decode(data)
+        text = _unwrap(decode(data))
         found = _read_json(text, known) if _is_json(text, Path(path)) else read_table(text, known)
         rows = [_as_row(row, f"{display_name(path)} {place}", known) for place, row in found]
         if not rows:
@@ -36,10 +36,18 @@ def read_rows(path: str | Path, columns: Collection[str]) -> list[dict[str, Any]
         return rows
 
 
+def _unwrap(text: str) -> str:
+    """Blank the fence around rows that were copied from a chat. Lines keep their numbers."""
+    fenced = re.fullmatch(r"(\s*)```\w*(\n.*\n)```", text.rstrip(), re.DOTALL)
+    return fenced[1] + fenced[2] if fenced else text
+
+
 def _is_json(text: str, path: Path) -> bool:
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
         return True
-    return re.match(r'\s*(?:\{\s*"|\[\s*\{)', text) is not None
+    top = _COMMENT_LINE.sub("", text[:100_000]).lstrip()
+    # The second line counts too, in case the first is a bad row.
+    return re.match(r'\{\s*"|\[\s*\{|[^\n]*\n\s*\{\s*"\w', top) is not None
 
 
 def _as_row(row: Any, place: str, known: Columns) -> dict[str, Any] | InputError:
@@ -52,6 +60,7 @@ def _as_row(row: Any, place: str, known: Columns) -> dict[str, Any] | InputError
 
 
 def _read_json(text: str, known: Columns) -> _Rows:
+    text = _COMMENT_LINE.sub("", text)
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -74,7 +83,7 @@ def _read_json_lines(text: str) -> _Rows:
         if lines[start].rstrip() == "{":
             while end < len(lines) and not lines[end].startswith("{"):
                 end += 1
-        if not _COMMENT.match(lines[start]):
+        if lines[start].strip():
             yield f"line {start + 1}", _parse("\n".join(lines[start:end]))
         start = end
 

@@ -1,0 +1,90 @@
+import pytest
+
+from redraft.errors import InputError
+from redraft.files import read_rows
+
+ROWS = [{"task": "Zoë, again", "max_words": "12"}, {"task": "b"}]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="rows", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return read_rows(tmp_path / name, ["task", "max_words", "source", "criteria"])
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'task,max_words\n"Zoë, again",12\nb,\n',
+        "Task;Max Words\r\nZoë, again;12\r\n;\r\nb\r\n",
+        "sep=;\ntask;max_words;;\nZoë, again;12;;\nb;;;",
+        "TASK \t max-words\nZoë, again\t12\nb\t\n",
+        'Spring campaign,,\nTask,,\n\n,task,max_words\n,"Zoë, again", 12\n,task,max_words\n,b,\n',
+        '```csv\ntask,max_words\n"Zoë, again",12\nb,\n```\n',
+        '{"task": "Zoë, again", "max_words": "12"}\n\n// note\n{"Task": "b"}',
+        '# exported\n[{"task": "Zoë, again", "Max Words": "12"},\n {"task": "b"}]',
+        '{"rows": [{"task": "Zoë, again", "max_words": "12"}, {"task": "b"}]}',
+        '{\n  "task": "Zoë, again",\n  "max_words": "12"\n}\n{\n  "task": "b"\n}\n',
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_every_way_of_saving_gives_the_same_rows(read, text, encoding):
+    assert read(text, encoding=encoding) == ROWS
+
+
+def test_json_values_keep_their_types_and_unknown_keys_pass_through(read):
+    assert read('{"criteria": ["a\u2028b"]}') == [{"criteria": ["a\u2028b"]}]
+    assert read("task,Notes\na,b") == [{"task": "a", "Notes": "b"}]
+
+
+def test_in_a_single_column_a_comma_is_text(read):
+    assert read('task\nShort, sweet\n"Two\nlines"\n') == [{"task": "Short, sweet"}, {"task": "Two\nlines"}]
+
+
+def test_a_cell_may_hold_a_whole_contract(read):
+    contract = "A line, and more.\n" * 20_000 + "End"
+    assert read(f'task,source\na,"{contract}"\n') == [{"task": "a", "source": contract}]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"task": "a"}\n\n{"task": \n{"task": "c"}', "line 3 is not valid JSON"),
+        ('{"task": "a"}\n[1]\n{"task": "c"}', "line 2 is not a JSON object"),
+        ('{"task": "a"}\n{"task": "b", "Task": "x"}\n{"task": "c"}', "line 2 gives one key twice"),
+        ('[{"task": "a"}, 7, {"task": "c"}]', "item 2 is not a JSON object"),
+        ("task,source\na,\nb,too,many\nc,", "line 3 has more cells"),
+        ('task,source\na,\n"b,open\nc,', "line 3 opens a quote"),
+    ],
+)
+def test_a_bad_row_fails_alone_and_names_its_place(read, text, cause):
+    first, bad, last = read(text)
+    assert (first, last) == ({"task": "a"}, {"task": "c"})
+    assert isinstance(bad, InputError)
+    assert cause in str(bad)
+
+
+@pytest.mark.parametrize("first", ["not json", '{"task": ', "{broken"])
+def test_a_bad_first_line_fails_alone_whatever_the_file_is_called(read, first):
+    bad, good = read(first + '\n{"task": "b"}\n')
+    assert "line 1 is not valid JSON" in str(bad)
+    assert good == {"task": "b"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "has no rows"),
+        ("task,source\n", "has no rows"),
+        ("a,b\n1,2\n", "no header row.*task, max_words"),
+        ("task,Task\n1,2\n", "two columns named 'task'"),
+        ('[{"task": "a"},\n{"task": ]', "not valid JSON.*line 2"),
+        ("PK\x03\x04", "Save the rows as CSV"),
+    ],
+)
+def test_a_file_with_no_usable_rows_is_refused(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
