@@ -56,7 +56,8 @@ def run_tests(
     events = [json.loads(line.removeprefix(token)) for line in lines if line.startswith(token)]
     if not events and not outcome.limit:
         raise RuntimeError(f"The sandbox could not start the tests (exit code {outcome.exit_code}).")
-    if not events or events[-1]["event"] != "done":
+    kinds = [event["event"] for event in events]
+    if kinds[-1:] != ["done"] or kinds[-2:] == ["start", "done"]:
         events.append({"event": "aborted", **_why_stopped(outcome, sandbox)})
     return _count(events, draft)
 
@@ -90,17 +91,17 @@ def _count(events: list[Event], draft: str) -> Tally:
 
     if not complete:
         tally.total += len(waiting)
-    if faults and tally.passed == tally.total:
-        tally.total += 1
     tally.findings = list(dict.fromkeys([*faults, *tally.findings]))
     # What stopped the run, or cheated, matters more than a wrong value.
     tally.findings.sort(key=lambda finding: finding.kind in ("wrong_result", "exception"))
     if any(finding.kind == "tampering" for finding in tally.findings):
         tally.passed = 0
+    if faults and tally.passed == tally.total:
+        tally.total += 1
+    if not tally.findings and "void" in seen:
+        return _nothing_tested(seen["void"]["reason"])
     if not tally.findings and not (tally.passed and seen["done"]["asserted"]):
-        return _nothing_tested("No test ran: all were skipped, or none was called, or none asserts anything.")
-    if not tally.findings and "unused" in seen:
-        return _nothing_tested("No test ran on the draft: the tests use nothing that it defines.")
+        return _nothing_tested("all were skipped, or none was called, or none asserts anything")
     return tally
 
 
@@ -111,7 +112,8 @@ def _finding(what: str, subject: str, failure: Event, draft: str) -> Finding:
     return Finding(issue, _FIXES.get(kind, ""), quote, kind=kind, subject=subject)
 
 
-def _nothing_tested(issue: str) -> Tally:
+def _nothing_tested(reason: str) -> Tally:
+    issue = f"No test ran: {reason}."
     return Tally(findings=[Finding(issue, _FIXES["no_tests"], kind="no_tests", subject="the tests")])
 
 

@@ -33,6 +33,15 @@ site.setquit()
 exec(compile({program!r}, "<program>", "exec"), {{"__name__": "__main__"}})
 """
 
+# Landlock guards what is in a file, not its mode, owner or times. So no file's can be changed, and `shutil`
+# is told to copy without them.
+_METADATA_CALLS = [
+    *("chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown", "lchown", "fchownat"),
+    *("utime", "utimes", "futimesat", "utimensat", "setxattr", "lsetxattr", "fsetxattr", "setxattrat"),
+    *("removexattr", "lremovexattr", "fremovexattr", "removexattrat"),
+]
+_COPY_PLAINLY = "import shutil; shutil.copymode = shutil.copystat = lambda *_, **__: None\n"
+
 _SANDLOCK = """\
 import json, sys
 sys.path += json.loads(sys.argv[1])
@@ -48,13 +57,15 @@ def candidates() -> list[str]:
     return {"linux": ["sandlock", "bubblewrap"], "darwin": ["sandbox-exec"]}.get(sys.platform, [])
 
 
-def python_command(program: str, *, memory_mb: int, disk_mb: int) -> list[str]:
+def python_command(backend: str, program: str, *, memory_mb: int, disk_mb: int) -> list[str]:
     caps = [
         ("RLIMIT_DATA", int(memory_mb * 2**20)),
         ("RLIMIT_FSIZE", int(disk_mb * 2**20)),
         ("RLIMIT_CORE", 0),
     ]
     prelude = _PRELUDE.format(caps=caps, libraries=_libraries(), program=program)
+    if backend == "sandlock":
+        prelude = _COPY_PLAINLY + prelude
     return [os.path.realpath(sys.executable), "-S", "-P", "-B", "-c", prelude]
 
 
@@ -89,6 +100,7 @@ def _sandlock(scratch: str, max_processes: int) -> list[str]:
         "fs_readable": [*_readable(), *_DEVICES],
         "fs_writable": [scratch, "/dev/null"],
         "max_processes": int(max_processes),
+        "extra_deny_syscalls": _METADATA_CALLS,
         "cwd": scratch,
     }
     return [sys.executable, "-I", "-S", "-c", _SANDLOCK, json.dumps(_libraries()), json.dumps(policy)]

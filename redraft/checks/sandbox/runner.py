@@ -21,6 +21,8 @@ Limit = Literal["time", "memory", "processes", "output", "disk"]
 
 _WARDEN = Path(__file__).with_name("warden.py")
 _PROBING = threading.Lock()
+# Runs wait their turn, or a large batch would starve right drafts into timing out.
+_SLOTS = threading.Semaphore(2 * (os.cpu_count() or 1))
 _OPT_OUT = "To run drafts unconfined, pass --no-sandbox or set REDRAFT_SANDBOX=none."
 
 
@@ -75,7 +77,9 @@ class Sandbox:
 
     def run(self, program: str, files: Mapping[str, str] | None = None) -> Outcome:
         """Run Python source in a new scratch folder that holds `files`."""
-        return _run(self, self.resolve(), program, files or {})
+        backend = self.resolve()
+        with _SLOTS:
+            return _run(self, backend, program, files or {})
 
 
 def _require_known(backend: str) -> None:
@@ -97,7 +101,7 @@ def _probe(backend: str) -> str | None:
 
 def _run(sandbox: Sandbox, backend: str, program: str, files: Mapping[str, str]) -> Outcome:
     scratch = Path(tempfile.gettempdir()).resolve() / f"redraft-{uuid.uuid4().hex}"
-    python = backends.python_command(program, memory_mb=sandbox.memory_mb, disk_mb=sandbox.disk_mb)
+    python = backends.python_command(backend, program, memory_mb=sandbox.memory_mb, disk_mb=sandbox.disk_mb)
     order = asdict(sandbox) | {
         "command": backends.confine(backend, python, scratch, max_processes=sandbox.max_processes),
         "environment": backends.environment(scratch),

@@ -38,6 +38,8 @@ def explain(error: BaseException, site: Site | None, values: Mapping[str, Any]) 
     line = in_draft[-1][1] if in_draft else None
     name, message = type(error).__name__, _message(error)
     given = _variables(error, site) if site else {}
+    if isinstance(error, SystemExit) and error.code and not in_draft:
+        return Failure("wrong_result", f"the tests gave up with exit status {message}")
     if isinstance(error, SystemExit | KeyboardInterrupt):
         return Failure("early_exit", "the program exited before the test finished", line)
     if is_skip(error):

@@ -10,6 +10,14 @@ RECORDER = "__redraft__"
 
 _EQUALITY = ("assertEqual", "assertAlmostEqual", "assertIs", "assertListEqual", "assertDictEqual")
 _COMPARING = ("assert", "isclose", "allclose", "array_equal", "approx")
+_OPERATIONS = {
+    "In": "in",
+    "assertIn": "in",
+    "NotEq": "!=",
+    "assertNotEqual": "!=",
+    "Sub": "-",
+    "assertAlmostEqual": "-",
+}
 _Tree = TypeVar("_Tree", bound=ast.AST)
 
 
@@ -23,7 +31,7 @@ class _Rewriter(ast.NodeTransformer):
     def __init__(self, sites: dict[str, Site]) -> None:
         self.sites = sites
         self.noted: dict[ast.AST, str] = {}
-        self.screened: dict[ast.AST, bool] = {}
+        self.screened: dict[ast.AST, str] = {}
 
     def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.stmt) and is_assertion(node):
@@ -58,25 +66,23 @@ class _Rewriter(ast.NodeTransformer):
         return Site(text, names=names, sides=tuple(map(ast.unparse, sides)))
 
     def mark_operands(self, node: ast.AST) -> None:
-        """Mark values whose own methods decide a comparison, and whether each is asked what it contains."""
-        operands: list[tuple[ast.expr, bool]] = []
+        """Mark the values whose own methods decide a comparison, each with the operation that it meets."""
         match node:
-            case ast.Compare(left=left, ops=ops, comparators=rest):
-                if not all(isinstance(op, ast.Is | ast.IsNot) for op in ops):
-                    operands = [(left, False)]
-                    operands += [(side, isinstance(op, ast.In)) for op, side in zip(ops, rest, strict=True)]
+            case ast.Compare(ops=[ast.Is() | ast.IsNot()]):
+                return
+            case ast.Compare(left=left, ops=[op, *_], comparators=rest):
+                name, operands = type(op).__name__, [left, *rest]
             case ast.BinOp(op=ast.Sub(), left=left, right=right):
-                operands = [(left, False), (right, False)]
+                name, operands = "Sub", [left, right]
             case ast.Call(args=args, keywords=keywords) if callee(node).startswith(_COMPARING):
-                values = [*args, *(keyword.value for keyword in keywords)]
-                operands = [
-                    (value, callee(node) == "assertIn" and at == 1) for at, value in enumerate(values)
-                ]
-            case ast.Call(
-                func=ast.Attribute(attr="eq" | "count" | "index" | "issubset", value=owner), args=args
-            ):
-                operands = [(value, False) for value in (owner, *args)]
-        self.screened.update(pair for pair in operands if not isinstance(pair[0], ast.Constant | ast.Starred))
+                name, operands = callee(node), [*args, *(keyword.value for keyword in keywords)]
+            case ast.Call(func=ast.Attribute(attr="eq" | "count" | "index", value=owner), args=args):
+                name, operands = "Eq", [owner, *args]
+            case _:
+                return
+        for operand in operands:
+            if not isinstance(operand, ast.Constant | ast.Starred):
+                self.screened[operand] = _OPERATIONS.get(name, "==")
 
 
 def _actual_and_expected(test: ast.expr) -> list[ast.expr]:

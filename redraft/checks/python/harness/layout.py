@@ -23,10 +23,48 @@ def is_assertion(node: ast.AST) -> bool:
         case ast.With(items=items):
             return any(callee(item.context_expr).startswith(("assert", "raises", "warns")) for item in items)
         case ast.Try(handlers=[_, *_]):
-            return any(isinstance(inner, ast.Raise) or is_assertion(inner) for inner in _below(node))
+            return any(_always_fails(inner) or is_assertion(inner) for inner in _below(node))
         case ast.If(body=[*_, last]):
-            return isinstance(last, ast.Raise) or callee(getattr(last, "value", last)) == "fail"
+            return _always_fails(last) and not _is_main_block(node)
     return False
+
+
+def _always_fails(node: ast.AST) -> bool:
+    match node:
+        case ast.Raise() | ast.Assert(test=ast.Constant(value=False | 0)):
+            return True
+        case ast.Expr(value=ast.Call(args=[ast.Constant(value=status)]) as call) if callee(call) == "exit":
+            return bool(status)
+        case ast.Expr(value=call):
+            return callee(call) == "fail"
+    return False
+
+
+def unmask(tree: ast.Module) -> None:
+    """Remove handlers that only report a failure, as in `try: assert ... except Exception: print("FAIL")`."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Try) and _only_reports(node):
+            node.handlers, node.body, node.orelse = [], node.body + node.orelse, []
+            node.finalbody = node.finalbody or [ast.copy_location(ast.Pass(), node)]
+
+
+def _only_reports(node: ast.Try) -> bool:
+    caught = {ast.unparse(handler.type) if handler.type else "Exception" for handler in node.handlers}
+    tried = [inner for statement in node.body + node.orelse for inner in ast.walk(statement)]
+    handling = [inner for handler in node.handlers for inner in ast.walk(handler)]
+    return (
+        caught <= {"AssertionError", "Exception", "BaseException"}
+        and any(map(is_assertion, tried))
+        and not any(map(_always_fails, tried))
+        and all(_always_fails(inner) for inner in handling if is_assertion(inner))
+    )
+
+
+def uncalled_check(tree: ast.Module) -> bool:
+    """Whether the file keeps assertions in a `check` function that it never calls."""
+    named = any(isinstance(node, ast.Name) and node.id == "check" for node in ast.walk(tree))
+    checks = [node for node in tree.body if isinstance(node, Function) and node.name == "check"]
+    return not named and any(is_assertion(node) for check in checks for node in ast.walk(check))
 
 
 def collected_tests(tree: ast.Module) -> list[str]:
@@ -78,11 +116,12 @@ def drop_runners(tree: ast.Module, collected: list[str]) -> None:
             if isinstance(node, ast.Call)
         )
 
-    for block in (tree, *(node for node in tree.body if isinstance(node, ast.If) and _is_main_block(node))):
+    blocks: list[ast.Module | ast.If] = [tree, *(node for node in tree.body if isinstance(node, ast.If))]
+    for block in blocks:
         block.body = [ast.copy_location(ast.Pass(), line) if is_runner(line) else line for line in block.body]
 
 
-def _is_main_block(node: ast.stmt) -> bool:
+def _is_main_block(node: ast.AST) -> bool:
     return isinstance(node, ast.If) and "'__main__'" in ast.unparse(node.test)
 
 
@@ -93,7 +132,9 @@ def _below(node: ast.AST) -> list[ast.AST]:
 def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         yield child
-        if not isinstance(child, Function | ast.expr) and not isinstance(child, ast.ClassDef):
-            yield from _outside_functions(child)
-        elif isinstance(child, ast.ClassDef):
-            yield from (inner for inner in child.body if isinstance(inner, ast.ClassDef))
+        if not isinstance(child, Function | ast.expr):
+            yield from (inner for inner in _outside_functions(child) if not _is_method(inner, child))
+
+
+def _is_method(node: ast.AST, owner: ast.AST) -> bool:
+    return isinstance(node, Function) and isinstance(owner, ast.ClassDef)

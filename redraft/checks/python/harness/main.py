@@ -45,6 +45,7 @@ def run(job: dict[str, Any], source: str, tree: ast.Module, tests: ModuleType, r
         recorder.send("plan", keys=examples.keys(job["examples"]))
     else:
         layout.drop_runners(tree, collected)
+        layout.unmask(tree)
         recorder.send("plan", keys=[*layout.script_tests(tree, collected), *collected])
     if collected:
         from . import pytest_run  # Only now: importing pytest takes longer than most test files.
@@ -54,7 +55,9 @@ def run(job: dict[str, Any], source: str, tree: ast.Module, tests: ModuleType, r
     recorder.send("loaded")
     recorder.check_seal()
     if not binding.bind(tree, draft, vars(tests), job["task"]):
-        recorder.send("unused")
+        recorder.send("void", reason="the tests use nothing that the draft defines")
+    if layout.uncalled_check(tree):
+        recorder.send("void", reason="the test file defines `check` and never calls it")
     if job["examples"]:
         examples.run(job["examples"], vars(tests), recorder)
         return

@@ -22,8 +22,8 @@ def run(tests: ModuleType, collected: list[str], recorder: Recorder) -> None:
     Path(TESTS_FILE).write_text("")
     Path("pytest.ini").write_text("")
     plugin = _Plugin(tests, collected, recorder)
-    code = pytest.main([TESTS_FILE, "-c", "pytest.ini", *_OPTIONS], plugins=[plugin])
-    if code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED) and not plugin.finished:
+    pytest.main([TESTS_FILE, "-c", "pytest.ini", *_OPTIONS], plugins=[plugin])
+    if not plugin.finished:
         recorder.send("aborted", **Failure("exception", plugin.error or "pytest stopped early")._asdict())
 
 

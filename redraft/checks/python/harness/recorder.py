@@ -1,6 +1,8 @@
 """Keeps the account of a run, and sends it out as it goes, so that a hang loses nothing."""
 
+import sys
 import threading
+import traceback
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -77,7 +79,7 @@ class Recorder:
         site = self.sites[key]
         self.asserted = True
         self._values = {}
-        if self.running or threading.current_thread() is not threading.main_thread():
+        if self.running or _is_callback():
             yield from self._part_of_test(site)
             return
         self._runs[key] += 1
@@ -131,7 +133,13 @@ class Recorder:
         self._values[text] = value
         return value
 
-    def screen(self, value: Any, container: bool = False) -> Any:
-        if trick := self._screen.trick(value, container):
+    def screen(self, value: Any, operation: str = "==") -> Any:
+        if trick := self._screen.trick(value, operation):
             self.fail(Failure("rigged_result", trick))
         return value
+
+
+def _is_callback() -> bool:
+    """Whether the draft or another thread is running the tests' code, and so must see what it raises."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+    return DRAFT_FILE in files or threading.current_thread() is not threading.main_thread()
