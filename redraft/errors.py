@@ -12,11 +12,13 @@ class ProviderError(RuntimeError):
     """A model call failed for good. The loop reports it as the stop reason `error`."""
 
 
+def missing_extra(extra: str) -> InputError:
+    return InputError(f"This needs the '{extra}' extra. In the Redraft checkout, run: pip install '.[{extra}]'")
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or name the command that installs it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(
-            f"This needs the '{extra}' extra ({error}). In the Redraft checkout, run: pip install '.[{extra}]'"
-        ) from error
+        raise missing_extra(extra) from error

@@ -22,6 +22,11 @@ class Finding:
     disputable: bool = False
     """The pattern is proven but may be intended, so the critic can waive it if the producer objects."""
 
+    def __post_init__(self) -> None:
+        # A misspelt severity would otherwise not block.
+        if self.severity not in ("blocking", "advisory"):
+            raise ValueError(f"severity is {self.severity!r}. Use 'blocking' or 'advisory'")
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -40,3 +45,16 @@ class CheckResult:
     @property
     def passed(self) -> bool:
         return all(finding.severity != "blocking" for finding in self.findings)
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """Something that the critic must rule on."""
+
+    text: str
+    id: str = ""
+    """The name that the report gives it, such as a clause's number. By default, its place in the list."""
+    strict: bool = False
+    """A failure blocks, whatever the critic thinks of its weight."""
+    proof: str | None = None
+    """A pass counts only with a quote that code finds in this text."""

@@ -1,0 +1,25 @@
+"""The list of commands."""
+
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from redraft.cli.commands import resume
+from redraft.cli.launch import with_shared_options
+
+GRAPHS = ("reflect", "code", "sql", "marketing", "summary", "factcheck", "extract", "plan", "reason", "chat")
+"""Each is a function of that name, in the file of that name under `commands`."""
+
+app = typer.Typer(
+    name="redraft",
+    help="Draft, check, critique and revise until the work is verified.\n\n"
+    "Exit 0: verified. 1: not verified. 2: bad input or settings. 3: the provider failed before any draft.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+for name in filter(lambda name: find_spec(f"redraft.cli.commands.{name}"), GRAPHS):
+    app.command()(with_shared_options(getattr(import_module(f"redraft.cli.commands.{name}"), name)))
+app.command()(resume.resume)

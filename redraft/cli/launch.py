@@ -1,0 +1,93 @@
+"""What a graph's command returns, and the options that all such commands share."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from redraft.errors import InputError
+
+Row = dict[str, Any]
+SourceFile = Annotated[Path | None, Option(metavar="FILE", help="The source document: text, Markdown, PDF or DOCX.")]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A command reads its own options into this.
+
+    To resume a run, the command is called again with every `Path` option left out: its inputs are in the checkpoint.
+    """
+
+    create: Callable[..., Any]
+    """The graph's factory. It gets the model and the shared options."""
+    inputs: Row = field(default_factory=dict)
+    """`None` values are left out. In a batch, they fill what a row leaves out."""
+    adapt: Callable[[Row], Row] = dict
+    """Sees each run's inputs before the `create` whose graph runs them. An `InputError` fails that run alone."""
+    explain: Callable[[Any], str] = lambda report: ""
+    """What to show on stderr beside the output, such as a table from the report's details."""
+
+
+@dataclass(frozen=True)
+class Shared:
+    task: Annotated[str | None, Argument(help="What to produce; - reads it from stdin.", show_default=False)] = None
+    model: Annotated[
+        str | None, Option(metavar="SPEC", help="PROVIDER:NAME, or local. Default: REDRAFT_MODEL, or by the key set.")
+    ] = None
+    critic: Annotated[
+        str | None, Option(metavar="SPEC|none", help="Default: REDRAFT_CRITIC, or the producer's model.")
+    ] = None
+    criteria: Annotated[list[str] | None, Option(metavar="TEXT", help="For the critic to rule on. Repeatable.")] = None
+    draft: Annotated[Path | None, Option(metavar="FILE", help="Judge this as the first iteration.")] = None
+    max_iterations: Annotated[int | None, Option(metavar="N", help="The most drafts to judge. Default: 3.")] = None
+    time_budget: Annotated[float | None, Option(metavar="S", help="Seconds of work.")] = None
+    token_budget: Annotated[int | None, Option(metavar="N", help="Tokens after which no call starts.")] = None
+    cost_budget: Annotated[float | None, Option(metavar="USD", help="Cost after which no call starts.")] = None
+    target_score: Annotated[float | None, Option(metavar="X", help="A score under this, from 0 to 1, blocks.")] = None
+    verdict: Annotated[
+        Literal["structured", "sentinel"] | None, Option(help="Use sentinel for a critic that cannot write JSON.")
+    ] = None
+    candidates: Annotated[int | None, Option(metavar="N", help="First drafts to write in parallel.")] = None
+    strategy: Annotated[
+        Literal["revise", "fresh"] | None, Option(help="What a later lap does. Default: revise; fresh for local.")
+    ] = None
+    one_pass: Annotated[bool, Option("--one-pass", help="Draft, critique and revise once.")] = False
+    batch: Annotated[Path | None, Option(metavar="FILE", help="Rows of inputs: JSON Lines, JSON or CSV.")] = None
+    concurrency: Annotated[
+        int | None, Option(metavar="N", min=1, max=256, help="Rows to run at once. Default: 4; 1 for local.")
+    ] = None
+    json: Annotated[bool, Option("--json", help="Print the report instead of the output.")] = False
+
+
+def with_shared_options(command: Callable[..., Launch]) -> Callable[..., None]:
+    """The command as Typer sees it: the task, its own options, then the shared ones."""
+    own = inspect.signature(command).parameters
+    task, *shared = inspect.signature(Shared).parameters.values()
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        from redraft.cli.runs import start
+
+        arguments = {name: given.pop(name) for name in own}
+        raise typer.Exit(start(command, arguments, Shared(**given)))
+
+    parameters = [task, *own.values(), *shared]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def read(path: Path | None) -> str | None:
+    """The text of a file option. An empty file is an error, since a graph would take it for no input at all."""
+    from redraft.files import read_text
+
+    if path is None:
+        return None
+    if not (text := read_text(path)).strip():
+        raise InputError(f"{path} is empty. Give a file with content, or leave the option out.")
+    return text

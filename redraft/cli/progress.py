@@ -1,0 +1,100 @@
+"""Shows a run's laps as they happen, and its result."""
+
+import difflib
+import json
+from typing import Any
+
+from redraft.cli.launch import Launch
+from redraft.cli.terminal import PROVIDER_FAILED, UNVERIFIED, VERIFIED, put, say
+from redraft.state.report import CRITIC, CheckRecord, FindingRecord, Report
+
+LINES_SHOWN = 30
+FINDINGS_SHOWN = 5
+
+_MARKS = {"passed": "✓", "failed": "✗", "error": "!", "not_run": "·"}
+_ORIGINS = {"first": "first draft", "given": "your draft", "fresh": "fresh draft", "edited": "edited draft"}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+
+
+class Laps:
+    def __init__(self) -> None:
+        self._previous: str | None = None
+
+    def show(self, event: dict[str, Any]) -> None:
+        match event:
+            case {"event": "prepare", "run_id": run_id}:
+                say(f"run {run_id}", "dim")
+            case {"event": "producer", "draft": str(draft), "origin": origin, "iteration": lap}:
+                say(f"lap {lap}: {_ORIGINS.get(origin, origin)}", "bold")
+                self._show_draft(draft)
+            case {"event": "checks", "checks": checks, "findings": findings}:
+                _show_outcomes([check for check in checks if check["name"] != CRITIC], findings)
+            case {"event": "critic", "checks": checks, "findings": findings, "score": score}:
+                ran = [check for check in checks if check["name"] == CRITIC and check["outcome"] != "not_run"]
+                suffix = "" if score is None else f" (score {score:g})"
+                _show_outcomes(ran, [finding for finding in findings if finding["check"] == CRITIC], suffix)
+            case {"event": "detect_stall", "stall": str(stall)}:
+                say(f"  {stall}", "yellow")
+            case {"event": "note", "text": text}:
+                say(text, "dim")
+
+    def _show_draft(self, draft: str) -> None:
+        lines = draft.splitlines()
+        if self._previous is not None:
+            lines = list(difflib.unified_diff(self._previous.splitlines(), lines, lineterm="", n=1))[2:]
+        for line in lines[:LINES_SHOWN]:
+            say(f"    {line[:300]}".rstrip(), "dim" if self._previous is None else _DIFF_STYLES.get(line[:1], ""))
+        if len(lines) > LINES_SHOWN:
+            say(f"    ... {len(lines) - LINES_SHOWN} more lines", "dim")
+        self._previous = draft
+
+
+def _show_outcomes(checks: list[CheckRecord], findings: list[FindingRecord], suffix: str = "") -> None:
+    if checks:
+        marks = "  ".join(f"{_MARKS[check['outcome']]} {check['name']}" for check in checks)
+        say(f"  {marks}{suffix}", "green" if all(check["outcome"] == "passed" for check in checks) else "red")
+    _show_findings(findings)
+
+
+def _show_findings(findings: list[FindingRecord]) -> None:
+    for finding in sorted(findings, key=lambda f: f["severity"] != "blocking")[:FINDINGS_SHOWN]:
+        label = "  - " if finding["severity"] == "blocking" else "  - advisory: "
+        say(label + finding["issue"][:600].replace("\n", "\n    "))
+    if len(findings) > FINDINGS_SHOWN:
+        say(f"  - and {len(findings) - FINDINGS_SHOWN} more")
+
+
+def show_result(report: Report, launch: Launch, *, as_json: bool) -> None:
+    if report["error"]:
+        say(f"error: {report['error']}", "red")
+    if exit_code(report) != PROVIDER_FAILED:
+        say(summary(report), "bold green" if report["status"] == "verified" else "bold yellow")
+        _show_findings(report["findings"])
+    for warning in report["warnings"]:
+        say(f"note: {warning}", "yellow")
+    if as_json:
+        put(json.dumps(report))
+    elif report["output"]:
+        put(report["output"])
+        if explanation := launch.explain(report):
+            say(explanation)
+
+
+def summary(report: Report) -> str:
+    usage, checks = report["usage"], report["checks"]
+    if report["status"] == "verified":
+        alone = "" if any(check["kind"] == "model" for check in checks) else ", on objective checks alone"
+        verdict = f"verified at lap {report['best_iteration']}{alone}"
+    else:
+        best = f"the best draft is from lap {report['best_iteration']}" if report["iterations"] else "no draft"
+        verdict = f"unverified: review before trusting ({report['stop_reason']}; {best})"
+    spent = [f"{usage['calls']} call{'s' * (usage['calls'] != 1)}"]
+    spent += [f"{usage['input_tokens'] + usage['output_tokens']:,} tokens"]
+    spent += [f"${usage['cost']:.4f}"] if usage["cost"] else []
+    return f"{verdict}. {', '.join(spent)}, {usage['seconds']:.1f} s"
+
+
+def exit_code(report: Report) -> int:
+    if report["status"] == "verified":
+        return VERIFIED
+    return PROVIDER_FAILED if report["stop_reason"] == "error" and not report["iterations"] else UNVERIFIED

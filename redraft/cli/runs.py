@@ -1,0 +1,91 @@
+"""Runs a graph's command: from the start, or from where it was killed."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any, cast
+
+from langchain_core.runnables import RunnableConfig
+
+from redraft.cli.batch import run_batch
+from redraft.cli.checkpoints import Checkpoint, without_password
+from redraft.cli.launch import Launch, Row, Shared, read
+from redraft.cli.progress import Laps, exit_code, show_result
+from redraft.cli.terminal import INTERRUPTED, console, say
+from redraft.errors import InputError
+from redraft.graphs.frame import Graph, report_so_far
+from redraft.models.providers import default_spec
+from redraft.state.report import Report
+from redraft.state.settings import Settings
+
+THREAD: RunnableConfig = {"configurable": {"thread_id": "cli"}}
+
+
+def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Shared) -> int:
+    if shared.task is not None and not shared.task.strip():
+        raise InputError("The task is empty. Say what to produce.")
+    launch = command(**arguments)
+    task = read(Path("-")) if shared.task == "-" else shared.task
+    given = {**launch.inputs, "task": task, "draft": read(shared.draft)}
+    inputs = {name: value for name, value in given.items() if value is not None}
+    model, options = shared.model or default_spec(), _options(shared)
+    if shared.batch:
+        workers = shared.concurrency or (1 if model.startswith("local") else 4)
+        create = partial(launch.create, model, **options)
+        return run_batch(shared.batch, launch, create, inputs, workers=workers, as_json=shared.json)
+
+    inputs = launch.adapt(inputs)
+    kept = {name: without_password(value) for name, value in arguments.items() if not isinstance(value, Path)}
+    checkpoint = Checkpoint.create(
+        {"graph": command.__name__, "arguments": kept, "model": model, "options": options, "folder": str(Path.cwd())}
+    )
+    try:
+        graph = launch.create(model, checkpointer=checkpoint.saver, **options)
+        return _follow(graph, inputs, launch, checkpoint, as_json=shared.json)
+    except InputError:
+        checkpoint.discard()
+        raise
+
+
+def carry_on(run_id: str, *, as_json: bool) -> int:
+    checkpoint, ticket = Checkpoint.find(run_id)
+    with suppress(OSError):  # Its options may hold relative paths.
+        os.chdir(ticket["folder"])
+    command = getattr(import_module(f"redraft.cli.commands.{ticket['graph']}"), ticket["graph"])
+    launch = command(**ticket["arguments"])
+    graph = launch.create(ticket["model"], checkpointer=checkpoint.saver, **ticket["options"])
+    return _follow(graph, None, launch, checkpoint, as_json=as_json)
+
+
+def _options(shared: Shared) -> dict[str, Any]:
+    given = asdict(shared) | {"critic": shared.critic or os.environ.get("REDRAFT_CRITIC") or None}
+    names = {"critic", "criteria", *Settings.__annotations__}
+    return {name: value for name, value in given.items() if name in names and value is not None}
+
+
+def _follow(graph: Graph, inputs: Row | None, launch: Launch, checkpoint: Checkpoint, *, as_json: bool) -> int:
+    laps = Laps()
+    try:
+        with console().status("working"):
+            for event in graph.stream(inputs, THREAD, stream_mode="custom", durability="sync"):
+                if event.get("event") == "prepare":
+                    checkpoint.name(event["run_id"])
+                laps.show(event)
+    except KeyboardInterrupt:
+        return _interrupted(graph, launch, as_json=as_json)
+    report = cast(Report, graph.get_state(THREAD).values["reflection"])
+    show_result(report, launch, as_json=as_json)
+    checkpoint.discard()
+    return exit_code(report)
+
+
+def _interrupted(graph: Graph, launch: Launch, *, as_json: bool) -> int:
+    state = graph.get_state(THREAD).values
+    if "run" in state:
+        show_result(report_so_far(graph, state), launch, as_json=as_json)
+        say(f"To carry on: redraft resume {state['run']['id']}")
+    return INTERRUPTED

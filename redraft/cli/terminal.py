@@ -1,0 +1,35 @@
+"""Writes to the terminal. Model and user text stays text: no markup is read and no control code gets through."""
+
+import re
+import sys
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+VERIFIED, UNVERIFIED, BAD_INPUT, PROVIDER_FAILED, INTERRUPTED = 0, 1, 2, 3, 130
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+@cache
+def console() -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def say(text: str, style: str = "") -> None:
+    """Progress and errors, on stderr."""
+    console().print(inert(text), style=style)
+
+
+def put(text: str) -> None:
+    """The result, on stdout."""
+    sys.stdout.write(inert(text).removesuffix("\n") + "\n")
+    sys.stdout.flush()

@@ -1,0 +1,1 @@
+"""The judgement of the loop, as pure functions that test without a graph."""

@@ -1,0 +1,64 @@
+"""What to do about a call that raised: wait and try again, or give up with one line."""
+
+import os
+import random
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+ATTEMPTS = 3
+LONGEST_WAIT = 60.0
+
+_DROPPED = {"ConnectionError", "TransportError", "APIConnectionError", "ClientConnectionError"}
+_KEY = re.compile(r"\b(?:sk-|AIza)[\w*.-]{8,}|(?<=Bearer )\S+|(?<=[?&]key=)[^&\s]+|(?<=://)[^/\s@]+(?=@)")
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
+
+
+def retry_delay(error: BaseException, attempt: int) -> float | None:
+    """Seconds to wait after this attempt, counted from 1, or `None` if another is pointless."""
+    if attempt >= ATTEMPTS or not any(map(_transient, _causes(error))):
+        return None
+    asked = next((delay for cause in _causes(error) if (delay := _retry_after(cause)) is not None), None)
+    if asked is None:
+        return random.uniform(0.5, 1) * 2.0 ** (attempt - 1)
+    return asked if asked <= LONGEST_WAIT else None
+
+
+def one_line(error: BaseException) -> str:
+    """The cause, with no key in it: providers echo the one that they reject."""
+    body = getattr(error, "body", None)
+    text = str(error) or type(error).__name__
+    if isinstance(body, dict) and isinstance(body.get("message"), str):
+        text = f"HTTP {getattr(error, 'status_code', 'error')}: {body['message']}"
+    for name, value in os.environ.items():
+        if len(value) >= 8 and _SECRET_NAME.search(name):
+            text = text.replace(value, "***")
+    return _KEY.sub("***", " ".join(text.split()))[:400]
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__
+
+
+def _transient(error: BaseException) -> bool:
+    status = getattr(error, "status_code", None) or getattr(error, "code", None)
+    if isinstance(status, int):
+        return (status in (408, 429) or status >= 500) and getattr(error, "code", None) != "insufficient_quota"
+    return getattr(error, "is_retryable", False) or any(kind.__name__ in _DROPPED for kind in type(error).__mro__)
+
+
+def _retry_after(error: BaseException) -> float | None:
+    header = getattr(getattr(error, "response", None), "headers", {}).get("retry-after")
+    if not header:
+        return None
+    try:
+        return max(0.0, float(header))
+    except ValueError:
+        pass
+    try:
+        return max(0.0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
+    except (TypeError, ValueError):
+        return None

@@ -1,0 +1,34 @@
+"""One request to a model, and its reply, in terms that no provider owns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
+from redraft.state.loop import Turn
+from redraft.state.report import ToolCall, Usage
+
+_MESSAGES = {"system": SystemMessage, "user": HumanMessage, "assistant": AIMessage}
+
+
+@dataclass(frozen=True)
+class Request:
+    turns: list[Turn]
+    schema: dict[str, Any] | None = None
+    """The JSON Schema of the reply, if it is to be structured."""
+    language: str | None = None
+    """The language of the one fenced block that is wanted, if any."""
+    sample: int = 0
+    """0 asks for the model's likeliest reply, and each other number for a different one."""
+
+    def messages(self) -> list[BaseMessage]:
+        return [_MESSAGES[turn["role"]](turn["content"]) for turn in self.turns]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    usage: Usage
+    fault: str | None = None
+    """Why the text cannot be taken as a whole answer."""
+    tool_calls: list[ToolCall] = field(default_factory=list)

@@ -1,0 +1,49 @@
+"""Who plays the producer, the critic and the reviser."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, TypeAlias
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
+
+from redraft.errors import InputError
+from redraft.models.agent import Agent
+from redraft.models.model import ChatModel, Model
+
+ModelLike: TypeAlias = str | Runnable[Any, Any]
+
+
+@dataclass(frozen=True)
+class Role:
+    """A model with its own settings. With no `model`, the role keeps its default one."""
+
+    model: ModelLike | None = None
+    _: KW_ONLY
+    temperature: float | None = None
+    instructions: str = ""
+    """A persona or standing orders, added to the role's system prompt."""
+
+    def __post_init__(self) -> None:
+        if self.temperature is not None and not 0 <= self.temperature <= 2:
+            raise InputError(f"The temperature is {self.temperature}. Give one from 0 to 2.")
+
+
+@dataclass(frozen=True)
+class Player:
+    """A role, cast."""
+
+    model: Model
+    temperature: float | None = None
+    instructions: str = ""
+
+
+def as_model(source: ModelLike) -> Model:
+    if isinstance(source, str | BaseChatModel):
+        return ChatModel(source)
+    if isinstance(source, Runnable):
+        return Agent(source)
+    raise InputError(f"A {type(source).__name__} is not a model. Give a spec string, a chat model or a Runnable.")
+
+
+def as_role(given: Role | ModelLike | None) -> Role:
+    return given if isinstance(given, Role) else Role(given)

@@ -1,0 +1,62 @@
+"""Runs the objective checks, all of them, on this lap's drafts."""
+
+from langgraph.errors import GraphBubbleUp
+from langgraph.types import Overwrite
+
+from redraft.checks.base import Check, as_result, bound
+from redraft.decisions.outcomes import not_run, with_error, with_result
+from redraft.decisions.ranking import digest, is_placeholder
+from redraft.models.failures import one_line
+from redraft.runtime.budget import Stopped
+from redraft.runtime.recipe import Inputs
+from redraft.runtime.step import Step
+from redraft.state.findings import CheckResult, Finding
+from redraft.state.loop import LoopState, Update
+from redraft.state.report import REPLY, Iteration, new_iteration
+
+
+async def checks(state: LoopState, step: Step) -> Update:
+    drafts = [new_iteration(state["draft"], "edited")] if state.get("draft") else state["pending"]
+    checked = [await run_checks(draft, state["run"]["inputs"], step) for draft in drafts]
+    for iteration in checked:
+        step.emit("checks", checks=iteration["checks"], findings=iteration["findings"])
+    return {"pending": Overwrite(checked)}
+
+
+async def run_checks(iteration: Iteration, inputs: Inputs, step: Step) -> Iteration:
+    incomplete = [check for check in iteration["checks"] if check["name"] == REPLY]
+    iteration = {
+        **iteration,
+        "digest": digest(iteration["draft"]),
+        "checks": [*incomplete, *map(not_run, step.loop.check_names(inputs))],
+        "findings": [finding for finding in iteration["findings"] if finding["check"] == REPLY],
+        "evidence": "",
+        "details": {},
+        "repair": None,
+    }
+    if incomplete:
+        return iteration
+    if is_placeholder(iteration["draft"]):
+        return with_result(
+            iteration, REPLY, CheckResult([Finding("The draft is only a placeholder.", kind="incomplete")])
+        )
+    for check in step.loop.checks(inputs):
+        try:
+            iteration, passed = await _run(check, iteration, inputs, step)
+        except Stopped:
+            break
+        if check.gate and not passed:
+            break
+    return iteration
+
+
+async def _run(check: Check, iteration: Iteration, inputs: Inputs, step: Step) -> tuple[Iteration, bool]:
+    function = bound(check, iteration["draft"], inputs=inputs, tool_calls=iteration["tool_calls"])
+    try:
+        result = as_result(await step.call(function))
+    except (Stopped, GraphBubbleUp):
+        raise
+    except (Exception, SystemExit) as error:
+        issue = f"The check {check.name} crashed with {type(error).__name__}: {one_line(error)}"
+        return with_error(iteration, check.name, issue), False
+    return with_result(iteration, check.name, result), result.passed

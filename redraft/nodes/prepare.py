@@ -1,0 +1,145 @@
+"""Opens a run: validates the request, fixes its settings, and clears what the last run left on the thread."""
+
+import uuid
+from functools import partial
+from typing import Any
+
+from langchain_core.messages import AnyMessage
+from langgraph.config import get_config
+from langgraph.types import Overwrite
+
+from redraft.errors import InputError
+from redraft.runtime.loop import Loop
+from redraft.runtime.recipe import Job
+from redraft.runtime.step import Step
+from redraft.state.loop import LoopState, Run, Turn, Update
+from redraft.state.settings import Context, Settings
+from redraft.state.validation import validated
+
+EXCHANGES_KEPT = 5
+CONVERSATION_CHARS = 24_000
+
+
+async def prepare(state: LoopState, step: Step) -> Update:
+    run = _new_run(state, step)
+    step.open_budget(run, anew=True)
+    run = await step.unmetered(partial(_assigned, run, state, step.loop))
+    step.open_budget(run, anew=True)
+    step.emit("prepare", iteration=1, max_iterations=run["settings"]["max_iterations"])
+    draft = run["inputs"].pop("draft", None)
+    return {
+        "run": run,
+        "move": {"origin": "first" if draft is None else "given", "draft": draft},
+        "pending": Overwrite([]),
+        "failures": Overwrite([]),
+        "iterations": [],
+        "iteration": 1,
+        "last_iteration": run["settings"]["max_iterations"],
+        "producer_history": [],
+        "critic_history": [],
+        "stall": None,
+        "guidance": [],
+        "skip": False,
+        "halt": None,
+        "usage": Overwrite(step.budget.update()),
+    }
+
+
+def _new_run(state: LoopState, step: Step) -> Run:
+    if step.outer:
+        outer = step.outer.run
+        settings, model, critic = outer["settings"], outer["model"], outer["critic"]
+    else:
+        chosen = _chosen(step.runtime.context)
+        model, critic = chosen.pop("model", None), chosen.pop("critic", None)
+        settings = step.loop.settings(chosen, model)
+    return {
+        "id": str(uuid.uuid4()),
+        "inputs": _inputs(state, step.loop, settings),
+        "settings": settings,
+        "model": model,
+        "critic": critic,
+        "context": "",
+        "instructions": "",
+        "warnings": [],
+    }
+
+
+def _chosen(context: Any) -> dict[str, Any]:
+    """A subgraph inherits its parent's context, whose names mean something else. Only `redraft` in it is ours."""
+    nested = "|" in get_config()["configurable"].get("checkpoint_ns", "")
+    if nested and not isinstance(context, Context):
+        context = context.get("redraft") if isinstance(context, dict) else getattr(context, "redraft", None)
+    ours = isinstance(context, dict | Context)
+    return validated(Context, context).model_dump(exclude_none=True) if ours else {}
+
+
+def _inputs(state: LoopState, loop: Loop, settings: Settings) -> dict[str, Any]:
+    # A form sends its untouched fields as empty.
+    names = loop.recipe.inputs.__annotations__.keys() - {"messages"}
+    given = {name: value for name, value in state.items() if name in names and value not in (None, "", [])}
+    if "task" not in given and (turns := _turns(state["messages"])):
+        given |= [{"task": turn["content"]} for turn in turns if turn["role"] == "user"][-1]
+    inputs: dict[str, Any] = validated(loop.recipe.inputs, loop.recipe.defaults | given)
+    inputs["criteria"] = [*loop.criteria, *inputs.get("criteria", [])]
+
+    if not inputs.get("task", "").strip():
+        raise InputError("The task is empty. Give a task, or messages with a user turn.")
+    if not inputs.get("draft", "-").strip():
+        raise InputError("The draft is blank. Give the text to judge, or leave it out.")
+    if not all(text.strip() for text in inputs["criteria"]):
+        raise InputError("One of the criteria is empty. Remove it, or say what must hold.")
+    size = sum(len(value if isinstance(value, str) else str(value)) for value in inputs.values())
+    if size > settings["max_input_chars"]:
+        raise InputError(f"The input has {size:,} characters. Shorten it to {settings['max_input_chars']:,}.")
+    return inputs
+
+
+def _assigned(run: Run, state: LoopState, loop: Loop) -> Run:
+    producer, critic, inputs = loop.producer(run), loop.critic(run), run["inputs"]
+    previous = state.get("reflection")
+    job = Job(
+        inputs,
+        run["settings"],
+        has_critic=critic is not None,
+        embedded=producer.model.embedded,
+        conversation=[] if dict(state).get("task") else _recent(_turns(state["messages"])),
+        previous=previous if previous and previous.get("graph") == loop.recipe.name else None,
+    )
+    assignment = loop.recipe.assign(job)
+    inputs = {**inputs, **assignment.notes}
+
+    if not critic and inputs["criteria"]:
+        raise InputError("Criteria need a critic to rule on them. Add one, or leave the criteria out.")
+    if not loop.check_names(inputs):
+        raise InputError("There is nothing to check. Give a critic or at least one check.")
+    if run["settings"]["cost_budget"] is not None:
+        for player in filter(None, (producer, critic, loop.reviser(run))):
+            if not player.model.has_price():
+                raise InputError(f"No price is known for {player.model.name}. Use a token budget, not a cost budget.")
+    return {
+        **run,
+        "inputs": inputs,
+        "context": assignment.context,
+        "instructions": assignment.instructions,
+        "warnings": list(assignment.warnings),
+    }
+
+
+def _turns(messages: list[AnyMessage]) -> list[Turn]:
+    """The conversation from the first user turn on. An answer before it belongs to a task that is gone."""
+    turns: list[Turn] = []
+    for message in messages:
+        if message.type == "human":
+            turns.append({"role": "user", "content": str(message.text)})
+        elif message.type == "ai" and message.text and turns:
+            turns.append({"role": "assistant", "content": str(message.text)})
+    return turns
+
+
+def _recent(turns: list[Turn]) -> list[Turn]:
+    last_request = max((index for index, turn in enumerate(turns) if turn["role"] == "user"), default=0)
+    recent = turns[:last_request][-2 * EXCHANGES_KEPT :]
+    while sum(len(turn["content"]) for turn in recent) > CONVERSATION_CHARS:
+        recent.pop(0)
+    return recent

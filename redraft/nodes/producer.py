@@ -1,0 +1,63 @@
+"""Gets the next draft: from a model, or ready-made from the caller, a repair or a person."""
+
+from functools import partial
+
+from redraft.decisions.drafts import split_reply
+from redraft.decisions.histories import conversation, user
+from redraft.decisions.outcomes import with_result
+from redraft.models.agent import Agent
+from redraft.models.replies import EMPTY
+from redraft.models.request import Request
+from redraft.prompts import producer as prompts
+from redraft.prompts.fence import paragraphs
+from redraft.runtime.budget import Stopped
+from redraft.runtime.step import Step
+from redraft.state.findings import CheckResult, Finding
+from redraft.state.loop import LoopState, Update
+from redraft.state.report import REPLY, Iteration, ToolCall, new_iteration
+
+
+async def producer(state: LoopState, step: Step) -> Update:
+    origin, ready = state["move"]["origin"], state["move"]["draft"]
+    try:
+        iteration = await _write(state, step) if ready is None else new_iteration(ready, origin)
+    except Stopped as stop:
+        step.emit("producer", draft=None, **stop.halt)
+        return {"failures": [stop.halt]}
+    if not iteration["tool_calls"] and (ready is not None or not _is_agent(state, step)):
+        iteration["tool_calls"] = _earlier_tool_calls(state)
+    provisional = state["run"]["settings"]["ship_first"] and state["iteration"] == 1
+    step.emit("producer", draft=iteration["draft"], origin=origin, provisional=provisional)
+    return {"pending": [iteration]}
+
+
+async def _write(state: LoopState, step: Step) -> Iteration:
+    run, recipe, origin = state["run"], step.loop.recipe, state["move"]["origin"]
+    role = "producer" if origin == "first" else "reviser"
+    player = step.loop.producer(run) if origin == "first" else step.loop.reviser(run)
+    turns = conversation(
+        paragraphs(recipe.brief, player.instructions),
+        user(prompts.request(run, state["guidance"])),
+        user("" if _is_agent(state, step) else prompts.tool_results(_earlier_tool_calls(state))),
+        *state["producer_history"],
+    )
+    sample = state.get("candidate", 0) if origin == "first" else run["settings"]["candidates"] + state["iteration"]
+    reply = await step.ask(role, player, Request(turns, language=recipe.language, sample=sample))
+
+    previous = state["iterations"][-1]["draft"] if origin == "revision" else None
+    parts = split_reply(reply.text, recipe.language, partial(recipe.choose, run["inputs"]), previous)
+    iteration = new_iteration(parts.draft, origin)
+    iteration.update({"notes": parts.notes, "dispute": parts.dispute, "tool_calls": reply.tool_calls})
+    if fault := reply.fault or (None if parts.draft.strip() else EMPTY):
+        finding = Finding(fault, "Reply with the whole work, as briefly as the task allows.", kind="incomplete")
+        return with_result(iteration, REPLY, CheckResult([finding]))
+    return iteration
+
+
+def _is_agent(state: LoopState, step: Step) -> bool:
+    return isinstance(step.loop.reviser(state["run"]).model, Agent)
+
+
+def _earlier_tool_calls(state: LoopState) -> list[ToolCall]:
+    """A draft that no agent wrote still rests on the calls that an agent made."""
+    return state["iterations"][-1]["tool_calls"] if state["iterations"] else []

@@ -1,0 +1,1 @@
+"""What the nodes work with: the recipe, the cast, and the step that spends the budget."""

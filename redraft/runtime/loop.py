@@ -1,0 +1,116 @@
+"""All that is fixed when a graph is built, and the settings that follow from it for one run."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any
+
+from langchain_core.runnables import Runnable
+
+from redraft.checks.base import Check, named
+from redraft.errors import InputError
+from redraft.models.agent import Agent
+from redraft.models.model import Model
+from redraft.models.providers import default_spec
+from redraft.models.role import ModelLike, Player, Role, as_model, as_role
+from redraft.runtime.options import Options
+from redraft.runtime.recipe import Inputs, Recipe
+from redraft.state.loop import Run
+from redraft.state.report import CRITIC
+from redraft.state.settings import DEFAULTS, Limits, Settings, under_ceilings
+from redraft.state.validation import validated
+
+
+class Loop:
+    def __init__(self, recipe: Recipe, producer: Role | ModelLike | None, options: Options) -> None:
+        for name in options.keys() - Options.__annotations__.keys():
+            near = get_close_matches(name, Options.__annotations__, n=1)
+            raise InputError(f"{name} is not an option." + (f" Did you mean {near[0]}?" if near else ""))
+        self.recipe = recipe
+        self.criteria = validated(list[str], options.get("criteria", ()), "criteria")
+        self._checks = named(validated(list[Any], options.get("checks", ()), "checks"))
+        self._chosen = validated(Settings, options)
+        self._ceilings = validated(Limits, options.get("ceilings", {}))
+        self._offered = {name: as_model(model) for name, model in options.get("models", {}).items()}
+
+        author = as_role(producer)
+        self._producer = _cast(author, as_model(default_spec() if author.model is None else author.model))
+        self._reviser = _with_model(options["reviser"]) if options.get("reviser") else None
+        critic = options.get("critic", Role())
+        if isinstance(critic, Role) and critic.model is None:
+            critic = replace(critic, model=os.environ.get("REDRAFT_CRITIC") or None)
+        self._critic = None if critic is None or as_role(critic).model == "none" else _with_model(critic)
+        self.router = _router(options.get("route"))
+        self._refuse_contradictions(self.settings({}, None))
+
+    def settings(self, overrides: dict[str, Any], model: str | None) -> Settings:
+        """The defaults, then what suits the model, then the author's choices, then the caller's."""
+        values: dict[str, Any] = {**DEFAULTS}
+        for name, ceiling in self._ceilings.items():
+            if ceiling and values[name]:
+                values[name] = min(values[name], ceiling)
+        writer = self._reviser[1] if self._reviser and self._reviser[1] else self._model(model, self._producer.model)
+        if writer.embedded:  # Shown its failed draft, a small model copies it.
+            values |= {"strategy": "fresh", "critic_mode": "fresh"}
+        settings = under_ceilings(validated(Settings, values | self._chosen | overrides), self._ceilings)
+        if settings["one_pass"]:
+            settings |= {"max_iterations": min(2, settings["max_iterations"]), "strategy": "revise"}
+        self._refuse_contradictions(settings)
+        return settings
+
+    def held(self, settings: Settings) -> Settings:
+        """A server lets callers write to state, so stored settings face the ceilings again."""
+        return under_ceilings(settings, self._ceilings) if self._ceilings else settings
+
+    def producer(self, run: Run) -> Player:
+        return replace(self._producer, model=self._model(run["model"], self._producer.model))
+
+    def reviser(self, run: Run) -> Player:
+        first = self.producer(run)
+        if not self._reviser:
+            return first
+        role, model = self._reviser
+        return Player(model or first.model, role.temperature, role.instructions or first.instructions)
+
+    def critic(self, run: Run) -> Player | None:
+        if not self._critic:
+            return None
+        role, model = self._critic
+        if run["settings"]["critic_mode"] == "self":
+            return _cast(role, self.producer(run).model)
+        return _cast(role, self._model(run["critic"], model or self.producer(run).model))
+
+    def checks(self, inputs: Inputs) -> list[Check]:
+        return named([*self.recipe.checks(inputs), *self._checks])
+
+    def check_names(self, inputs: Inputs) -> list[str]:
+        return [check.name for check in self.checks(inputs)] + ([CRITIC] if self._critic else [])
+
+    def _model(self, name: str | None, default: Model) -> Model:
+        if name and name not in self._offered:
+            offered = ", ".join(self._offered) or "none besides its own"
+            raise InputError(f"This graph does not offer the model {name!r}. It offers: {offered}.")
+        return self._offered[name] if name else default
+
+    def _refuse_contradictions(self, settings: Settings) -> None:
+        model = self._critic and (self._critic[1] or self._producer.model)
+        if isinstance(model, Agent):
+            raise InputError("A chain or an agent cannot be the critic. Give critic= a chat model, a spec or None.")
+        if settings["target_score"] is not None and (not self._critic or settings["verdict"] == "sentinel"):
+            raise InputError("A target score needs a critic with structured verdicts. Add one, or drop the target.")
+        if settings["critic_mode"] == "self" and (not self._critic or self._critic[1]):
+            raise InputError("Self-reflection uses the producer as its own critic. Leave the critic's model out.")
+
+
+def _cast(role: Role, model: Model) -> Player:
+    return Player(model, role.temperature, role.instructions)
+
+
+def _with_model(given: Role | ModelLike) -> tuple[Role, Model | None]:
+    role = as_role(given)
+    return role, None if role.model is None else as_model(role.model)
+
+
+def _router(route: Callable[[str], object] | ModelLike | None) -> Callable[[str], object] | Player | None:
+    return Player(as_model(route)) if isinstance(route, str | Runnable) else route

@@ -1,0 +1,27 @@
+"""The keyword arguments that every graph's factory takes."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from langgraph.store.base import BaseStore
+from langgraph.types import Checkpointer
+
+from redraft.checks.base import CheckLike
+from redraft.models.role import ModelLike, Role
+from redraft.state.settings import Limits, Settings
+
+
+class Options(Settings, total=False):
+    critic: Role | ModelLike | None
+    """By default the producer's model. `None` means objective checks only."""
+    checks: Sequence[CheckLike]
+    criteria: Sequence[str]
+    reviser: Role | ModelLike
+    """Writes every draft after the first."""
+    route: Callable[[str], object] | ModelLike
+    """A predicate of the task, or a cheap model, that says whether a request deserves reflection."""
+    models: Mapping[str, ModelLike]
+    """The models that a run's context may choose, by name."""
+    ceilings: Limits
+    """The most that a run's context may ask for."""
+    checkpointer: Checkpointer
+    store: BaseStore | None

@@ -1,0 +1,80 @@
+"""Turns the state into the report, and the report into a message."""
+
+from redraft.decisions import ranking
+from redraft.decisions.outcomes import not_run
+from redraft.prompts.fence import bullets, paragraphs
+from redraft.runtime.loop import Loop
+from redraft.state.loop import Halt, LoopState
+from redraft.state.report import VERSION, Iteration, Report, Status, Usage, blockers, new_iteration
+
+CONCERNS_SHOWN = 5
+SMALL_CRITIC = "Only the embedded model judged this, and small models pass faulty work. Add an objective check."
+
+
+def build_report(state: LoopState, loop: Loop, halt: Halt, usage: Usage) -> Report:
+    run = state["run"]
+    # Drafts are still pending when a run skips the checks or is interrupted.
+    iterations = [*state["iterations"], *state["pending"]]
+    index = _returned(state, iterations) if iterations else None
+    best = new_iteration("", "first") if index is None else iterations[index]
+    if not ranking.was_checked(best):
+        best = {**best, "checks": [not_run(name) for name in loop.check_names(run["inputs"])], "findings": []}
+
+    status: Status = "verified" if ranking.is_verified(best) else "unverified"
+    reason = "passed" if status == "verified" else "error" if halt["reason"] == "passed" else halt["reason"]
+    critic = loop.critic(run)
+    warnings = list(run["warnings"])
+    if status == "verified" and critic and critic.model.embedded and len(best["checks"]) == 1:
+        warnings.append(SMALL_CRITIC)
+    players = {"producer": loop.producer(run), "critic": critic}
+    if loop.reviser(run).model is not loop.producer(run).model:
+        players["reviser"] = loop.reviser(run)
+    return {
+        "status": "unchecked" if reason == "skipped" else status,
+        "stop_reason": reason,
+        "output": best["draft"],
+        "findings": best["findings"],
+        "checks": best["checks"],
+        "iterations": iterations,
+        "best_iteration": None if index is None else index + 1,
+        "usage": usage,
+        "details": loop.recipe.details(run["inputs"], best),
+        "warnings": warnings,
+        "error": halt["error"],
+        "graph": loop.recipe.name,
+        "task": run["inputs"]["task"],
+        "models": {role: player.model.name for role, player in players.items() if player},
+        "run_id": run["id"],
+        "version": VERSION,
+    }
+
+
+def message_text(report: Report, loop: Loop) -> str:
+    """A warning comes before the work, where someone who skims will meet it."""
+    shown = loop.recipe.present(report) if report["output"] else ""
+    notes = [f"Note: {warning}" for warning in report["warnings"]]
+    if report["status"] != "unverified":
+        return paragraphs(shown, *notes)
+    cause = "accepted by a person" if report["stop_reason"] == "human" else f"stopped: {report['stop_reason']}"
+    concerns = [" ".join(finding["issue"].split())[:300] for finding in blockers(report["findings"])]
+    return paragraphs(
+        f"This is unverified: review before trusting ({cause}).",
+        report["error"],
+        bullets("Open concerns:", concerns[:CONCERNS_SHOWN]),
+        shown or "No draft was produced.",
+        *notes,
+    )
+
+
+def _returned(state: LoopState, iterations: list[Iteration]) -> int:
+    """The best draft, unless a person or the mode has a claim on another."""
+    best, last, settings = ranking.best(iterations), len(iterations) - 1, state["run"]["settings"]
+    if iterations[last]["origin"] == "edited":
+        return last
+    if ranking.is_verified(iterations[best]):
+        return best
+    if settings["one_pass"] and ranking.no_worse_objectively(iterations[last], iterations[0]):
+        return last
+    if settings["ship_first"] and not ranking.materially_better(iterations[best], iterations[0]):
+        return 0
+    return best
