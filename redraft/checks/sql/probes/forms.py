@@ -1,0 +1,45 @@
+"""When two texts are one value, written in different ways."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+_DAYS = ("%Y %m %d", "%m %d %Y", "%d %m %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+CLOCK = re.compile(r"[ T](\d\d?):(\d\d)(?::(\d\d)(?:\.0+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?$")
+
+
+def same(text: str, stored: str, *, pattern: bool) -> bool:
+    if pattern:
+        return _like(text.casefold(), stored.casefold()) or _like(text.casefold(), stored.casefold().strip())
+    if wanted := moments(text):
+        by_day = not CLOCK.search(text)
+        return any(a == b or (by_day and a.date() == b.date()) for b in moments(stored) for a in wanted)
+    return fold(text) == fold(stored)
+
+
+def _like(pattern: str, text: str) -> bool:
+    # Atomic groups, so that many % cannot make the match take for ever.
+    first, *others = (re.escape(part).replace("_", ".") for part in pattern.split("%"))
+    middle = "".join(f"(?>.*?{part})" for part in others[:-1])
+    return bool(re.fullmatch(first + middle + (f".*{others[-1]}" if others else ""), text, re.S))
+
+
+def fold(text: str) -> str:
+    """Without case or spaces. A space between digits stays, since `1 23` is not `12 3`."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(text.casefold().split()))
+
+
+def moments(text: str) -> set[datetime]:
+    """Every way to read a text as a date."""
+    text = text.strip()
+    clock = CLOCK.search(text)
+    day = re.sub(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1 \2 \3", text[: clock.start()] if clock else text)
+    parts = re.split(r"[-/., ]+", day)
+    if len(parts) != 3 or not any(re.fullmatch(r"[12]\d{3}", part) for part in (parts[0], parts[2])):
+        return set()
+    time = " ".join(part or "0" for part in clock.groups()) if clock else "0 0 0"
+    found = set()
+    for form in _DAYS[:1] if len(parts[0]) == 4 and parts[0].isdigit() else _DAYS[1:]:
+        with suppress(ValueError):
+            found.add(datetime.strptime(f"{' '.join(parts)} {time}", f"{form} %H %M %S"))
+    return found
