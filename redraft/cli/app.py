@@ -5,10 +5,10 @@ from importlib.util import find_spec
 
 import typer
 
-from redraft.cli.commands import resume
 from redraft.cli.launch import with_shared_options
 
 GRAPHS = ("reflect", "code", "sql", "marketing", "summary", "factcheck", "extract", "plan", "reason", "chat")
+OTHERS = ("resume", "runs", "show", "forget", "lessons", "feedback", "stats", "eval", "calibrate", "doctor")
 """Each is a function of that name, in the file of that name under `commands`."""
 
 app = typer.Typer(
@@ -22,4 +22,9 @@ app = typer.Typer(
 
 for name in filter(lambda name: find_spec(f"redraft.cli.commands.{name}"), GRAPHS):
     app.command()(with_shared_options(getattr(import_module(f"redraft.cli.commands.{name}"), name)))
-app.command()(resume.resume)
+for name in filter(lambda name: find_spec(f"redraft.cli.commands.{name}"), OTHERS):
+    module = import_module(f"redraft.cli.commands.{name}")
+    if hasattr(module, "app"):
+        app.add_typer(module.app, name=name)
+    else:
+        app.command()(getattr(module, name))

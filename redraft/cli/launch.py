@@ -57,6 +57,8 @@ class Shared:
         Literal["revise", "fresh"] | None, Option(help="What a later lap does. Default: revise; fresh for local.")
     ] = None
     one_pass: Annotated[bool, Option("--one-pass", help="Draft, critique and revise once.")] = False
+    memory: Annotated[bool, Option("--memory", help="Give the producer lessons from earlier runs.")] = False
+    record: Annotated[bool, Option(" /--no-record", help="Do not store this run.", show_default=False)] = True
     batch: Annotated[Path | None, Option(metavar="FILE", help="Rows of inputs: JSON Lines, JSON or CSV.")] = None
     concurrency: Annotated[
         int | None, Option(metavar="N", min=1, max=256, help="Rows to run at once. Default: 4; 1 for local.")

@@ -18,6 +18,7 @@ from redraft.cli.progress import Laps, exit_code, show_result
 from redraft.cli.terminal import INTERRUPTED, console, say
 from redraft.errors import InputError
 from redraft.graphs.frame import Graph, report_so_far
+from redraft.memory.local import cli_options
 from redraft.models.providers import default_spec
 from redraft.state.report import Report
 from redraft.state.settings import Settings
@@ -35,7 +36,7 @@ def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Sha
     model, options = shared.model or default_spec(), _options(shared)
     if shared.batch:
         workers = shared.concurrency or (1 if model.startswith("local") else 4)
-        create = partial(launch.create, model, **options)
+        create = partial(launch.create, model, **options, **cli_options())
         return run_batch(shared.batch, launch, create, inputs, workers=workers, as_json=shared.json)
 
     inputs = launch.adapt(inputs)
@@ -44,7 +45,7 @@ def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Sha
         {"graph": command.__name__, "arguments": kept, "model": model, "options": options, "folder": str(Path.cwd())}
     )
     try:
-        graph = launch.create(model, checkpointer=checkpoint.saver, **options)
+        graph = launch.create(model, checkpointer=checkpoint.saver, **options, **cli_options())
         return _follow(graph, inputs, launch, checkpoint, as_json=shared.json)
     except InputError:
         checkpoint.discard()
@@ -57,7 +58,7 @@ def carry_on(run_id: str, *, as_json: bool) -> int:
         os.chdir(ticket["folder"])
     command = getattr(import_module(f"redraft.cli.commands.{ticket['graph']}"), ticket["graph"])
     launch = command(**ticket["arguments"])
-    graph = launch.create(ticket["model"], checkpointer=checkpoint.saver, **ticket["options"])
+    graph = launch.create(ticket["model"], checkpointer=checkpoint.saver, **ticket["options"], **cli_options())
     return _follow(graph, None, launch, checkpoint, as_json=as_json)
 
 

@@ -9,6 +9,7 @@ from langgraph.config import get_config
 from langgraph.types import Overwrite
 
 from redraft.errors import InputError
+from redraft.nodes.recall import recalled
 from redraft.runtime.loop import Loop
 from redraft.runtime.recipe import Job
 from redraft.runtime.step import Step
@@ -24,7 +25,8 @@ async def prepare(state: LoopState, step: Step) -> Update:
     run = _new_run(state, step)
     step.open_budget(run, anew=True)
     run = await step.unmetered(partial(_assigned, run, state, step.loop))
-    step.open_budget(run, anew=True)
+    if not step.outer:
+        run = await recalled(run, step)
     step.emit("prepare", iteration=1, max_iterations=run["settings"]["max_iterations"])
     draft = run["inputs"].pop("draft", None)
     return {
@@ -46,8 +48,8 @@ async def prepare(state: LoopState, step: Step) -> Update:
 
 
 def _new_run(state: LoopState, step: Step) -> Run:
-    if step.outer:
-        outer = step.outer.run
+    outer = step.outer.run if step.outer else None
+    if outer:
         settings, model, critic = outer["settings"], outer["model"], outer["critic"]
     else:
         chosen = _chosen(step.runtime.context)
@@ -62,6 +64,9 @@ def _new_run(state: LoopState, step: Step) -> Run:
         "context": "",
         "instructions": "",
         "warnings": [],
+        "lessons": outer["lessons"] if outer else "",
+        "standing_brief": outer["standing_brief"] if outer else "",
+        "standing_rubric": outer["standing_rubric"] if outer else [],
     }
 
 

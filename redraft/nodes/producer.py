@@ -9,7 +9,6 @@ from redraft.models.agent import Agent
 from redraft.models.replies import EMPTY
 from redraft.models.request import Request
 from redraft.prompts import producer as prompts
-from redraft.prompts.fence import paragraphs
 from redraft.runtime.budget import Stopped
 from redraft.runtime.step import Step
 from redraft.state.findings import CheckResult, Finding
@@ -36,7 +35,7 @@ async def _write(state: LoopState, step: Step) -> Iteration:
     role = "producer" if origin == "first" else "reviser"
     player = step.loop.producer(run) if origin == "first" else step.loop.reviser(run)
     turns = conversation(
-        paragraphs(recipe.brief, player.instructions),
+        prompts.system(recipe.brief, player.instructions, run),
         user(prompts.request(run, state["guidance"])),
         user("" if _is_agent(state, step) else prompts.tool_results(_earlier_tool_calls(state))),
         *state["producer_history"],

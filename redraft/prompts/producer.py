@@ -21,10 +21,15 @@ FINDING_CHARS = 1200
 TOOL_RESULTS_CHARS = 12_000
 
 
+def system(brief: str, instructions: str, run: Run) -> str:
+    return paragraphs(brief, instructions, run["standing_brief"])
+
+
 def request(run: Run, guidance: list[str]) -> str:
     """What is constant comes first, so that an engine can reuse its work on the prefix."""
     return paragraphs(
         run["context"],
+        run["lessons"],
         run["inputs"]["task"],
         run["instructions"],
         bullets("It must meet these criteria:", run["inputs"]["criteria"]),

@@ -28,6 +28,7 @@ class Loop:
             near = get_close_matches(name, Options.__annotations__, n=1)
             raise InputError(f"{name} is not an option." + (f" Did you mean {near[0]}?" if near else ""))
         self.recipe = recipe
+        self.memory = options.get("remember")
         self.criteria = validated(list[str], options.get("criteria", ()), "criteria")
         self._checks = named(validated(list[Any], options.get("checks", ()), "checks"))
         self._chosen = validated(Settings, options)

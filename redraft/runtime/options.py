@@ -6,6 +6,7 @@ from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from redraft.checks.base import CheckLike
+from redraft.memory import Memory
 from redraft.models.role import ModelLike, Role
 from redraft.state.settings import Limits, Settings
 
@@ -23,5 +24,7 @@ class Options(Settings, total=False):
     """The models that a run's context may choose, by name."""
     ceilings: Limits
     """The most that a run's context may ask for."""
+    remember: Memory
+    """What the store keeps, and for how long."""
     checkpointer: Checkpointer
     store: BaseStore | None

@@ -42,7 +42,8 @@ async def review(draft: Iteration, player: Player, state: LoopState, step: Step)
 
 def _criteria(draft: Iteration, run: Run, recipe: Recipe) -> list[Criterion]:
     inputs = run["inputs"]
-    asked = [Criterion(text, f"criterion {number}") for number, text in enumerate(inputs["criteria"], 1)]
+    texts = [*inputs["criteria"], *run["standing_rubric"]]
+    asked = [Criterion(text, f"criterion {number}") for number, text in enumerate(texts, 1)]
     disputed = [
         Criterion(critic.intended(finding), f"{DISPUTE}{index}", strict=True)
         for index, finding in enumerate(blockers(draft["findings"]))
@@ -56,7 +57,7 @@ def _prompt(
     run, recipe = state["run"], step.loop.recipe
     verdict = run["settings"]["verdict"]
     if run["settings"]["critic_mode"] == "self":
-        return paragraphs(recipe.brief, step.loop.producer(run).instructions), [
+        return producer.system(recipe.brief, step.loop.producer(run).instructions, run), [
             user(producer.request(run, state["guidance"])),
             *state["producer_history"],
             assistant(producer.own_draft(draft["draft"], recipe.language)),

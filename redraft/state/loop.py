@@ -31,6 +31,9 @@ class Run(TypedDict):
     instructions: str
     """What only the producer reads, after the task."""
     warnings: list[str]
+    lessons: str
+    standing_brief: str
+    standing_rubric: list[str]
 
 
 class Move(TypedDict):

@@ -30,6 +30,8 @@ class RunSettings(Limits, total=False):
     one_pass: Annotated[bool, Field(description="Draft, critique and revise once, with no second critique.")]
     ship_first: Annotated[bool, Field(description="Stream the first draft; replace it only for a clear gain.")]
     escalate: Annotated[bool, Field(description="Interrupt for a person instead of ending unverified.")]
+    memory: Annotated[bool, Field(description="Give the producer lessons from earlier runs.")]
+    record: Annotated[bool, Field(description="Record this run in the store, if there is one.")]
 
 
 class Settings(RunSettings, total=False):
@@ -53,6 +55,8 @@ DEFAULTS: Settings = {
     "one_pass": False,
     "ship_first": False,
     "escalate": False,
+    "memory": False,
+    "record": True,
     "strategy": "revise",
     "history": "compact",
     "critic_mode": "mirrored",

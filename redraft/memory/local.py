@@ -1,0 +1,5 @@
+from typing import Any
+
+
+def cli_options() -> dict[str, Any]:
+    return {}

@@ -1,0 +1,172 @@
+"""A loopback server that answers from a script, in the OpenAI, Gemini, Anthropic and Ollama wire formats."""
+
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from langchain_core.messages import HumanMessage
+
+INPUT_TOKENS, OUTPUT_TOKENS = 100, 20
+
+
+@dataclass
+class Answer:
+    """`text` may be a function of the request's messages, such as `redraft.testing.verdict()`."""
+
+    text: object = ""
+    finish: str = "stop"
+    """`stop`, `length`, `blocked` or `refused`."""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    delay: float = 0
+    drop: bool = False
+
+
+class ProviderServer(ThreadingHTTPServer):
+    """Gives its answers in order, then repeats the last. An answer is text, an `Answer`, or a function of messages."""
+
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self, *script):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.script, self.requests, self.window = list(script), [], 32768
+        self.lock, self.closing = threading.Lock(), threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def environment(self):
+        return {
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": "sk-loopback-openai",
+            "GOOGLE_GEMINI_BASE_URL": self.url,
+            "GOOGLE_API_KEY": "loopback-google",
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_API_KEY": "sk-loopback-anthropic",
+            "OLLAMA_HOST": self.url,
+        }
+
+    def answer(self, body):
+        with self.lock:
+            self.requests.append(body)
+            line = self.script[min(len(self.requests), len(self.script)) - 1]
+        messages = [HumanMessage(text) for _, text in turns(body)]
+        while callable(line):
+            line = line(messages)
+        answer = line if isinstance(line, Answer) else Answer(line)
+        return answer, answer.text(messages) if callable(answer.text) else answer.text
+
+
+def turns(body):
+    """A request's (role, text) pairs, in any of the formats."""
+    pairs = []
+    for turn in body.get("messages") or body["contents"]:
+        content = turn.get("content") or turn.get("parts") or ""
+        text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+        pairs.append(({"model": "assistant", "developer": "system"}.get(turn["role"], turn["role"]), text))
+    return pairs
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if self.path == "/api/show":
+            self._send(200, {"model_info": {"llama.context_length": self.server.window}})
+            return
+        answer, text = self.server.answer(body)
+        self.server.closing.wait(answer.delay)
+        if answer.drop:
+            return
+        if answer.status != 200:
+            error = text if self.path == "/api/chat" else {"message": text, "code": answer.status, "type": "error"}
+            self._send(answer.status, {"error": error}, answer.headers)
+            return
+        wire = next(wire for part, wire in _WIRES.items() if part in self.path)
+        reply = wire(body, text, answer.finish)
+        if wire is _openai and body.get("stream"):
+            reply["choices"][0]["delta"] = reply["choices"][0].pop("message")
+            chunk = json.dumps({**reply, "object": "chat.completion.chunk"})
+            self._send(200, f"data: {chunk}\n\ndata: [DONE]\n\n", {"content-type": "text/event-stream"})
+        else:
+            self._send(200, reply)
+
+    def _send(self, status, payload, headers=()):
+        data = (payload if isinstance(payload, str) else json.dumps(payload)).encode()
+        with suppress(ConnectionError):  # The client may have given up.
+            self.send_response(status)
+            for name, value in {"content-type": "application/json", **dict(headers)}.items():
+                self.send_header(name, value)
+            self.send_header("content-length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
+
+
+def _openai(body, text, finish):
+    message = {"role": "assistant", "content": text}
+    if finish == "refused":
+        message = {"role": "assistant", "content": None, "refusal": text}
+    reason = {"length": "length", "blocked": "content_filter"}.get(finish, "stop")
+    return {
+        "id": "1",
+        "object": "chat.completion",
+        "created": 0,
+        "model": body["model"],
+        "choices": [{"index": 0, "message": message, "finish_reason": reason}],
+        "usage": {
+            "prompt_tokens": INPUT_TOKENS,
+            "completion_tokens": OUTPUT_TOKENS,
+            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
+        },
+    }
+
+
+def _gemini(body, text, finish):
+    usage = {
+        "promptTokenCount": INPUT_TOKENS,
+        "candidatesTokenCount": OUTPUT_TOKENS,
+        "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
+    }
+    if finish == "refused":
+        return {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}, "usageMetadata": usage}
+    reason = {"stop": "STOP", "length": "MAX_TOKENS", "blocked": "SAFETY"}[finish]
+    candidate = {"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": reason}
+    return {"candidates": [candidate], "usageMetadata": usage}
+
+
+def _anthropic(body, text, finish):
+    return {
+        "id": "1",
+        "type": "message",
+        "role": "assistant",
+        "model": body["model"],
+        "content": [{"type": "text", "text": text}],
+        "stop_reason": {"stop": "end_turn", "length": "max_tokens"}.get(finish, "refusal"),
+        "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
+    }
+
+
+def _ollama(body, text, finish):
+    return {
+        "model": body["model"],
+        "message": {"role": "assistant", "content": text},
+        "done": True,
+        "done_reason": finish,
+        "prompt_eval_count": INPUT_TOKENS,
+        "eval_count": OUTPUT_TOKENS,
+    }
+
+
+_WIRES = {"/chat/completions": _openai, ":generateContent": _gemini, "/v1/messages": _anthropic, "/api/chat": _ollama}
