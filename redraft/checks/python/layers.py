@@ -42,9 +42,7 @@ def advisory_tests(tests: str, sandbox: Sandbox) -> Check:
         except InputError as error:
             return CheckResult([Finding(str(error), severity="advisory", kind="no_tests")])
         result = _in_full(run_tests(draft, sandbox, tests=tests), "model_tests")
-        caveat = (
-            "A model wrote this test, so it may be wrong. Change the draft only if the task agrees with it."
-        )
+        caveat = "A model wrote this test, so it may be wrong. Change the draft only if the task agrees with it."
         findings = [replace(finding, severity="advisory", fix=caveat) for finding in result.findings]
         return CheckResult(findings, details=result.details)
 

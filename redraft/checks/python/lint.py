@@ -72,9 +72,7 @@ def check_lint(draft: str) -> CheckResult:
             fix = f"Add `{statement}`."
         kind = "undefined_name" if undefined else "lint_error"
         issue = f"Line {line}: {message[:200]} ({code})"
-        findings.setdefault(
-            message, Finding(issue, fix, source_line(draft, line), kind=kind, subject=message)
-        )
+        findings.setdefault(message, Finding(issue, fix, source_line(draft, line), kind=kind, subject=message))
     repair = _with_imports(draft, sorted(imports)) if imports else None
     return CheckResult(list(findings.values())[:MAX_FINDINGS], repair=repair)
 
@@ -99,9 +97,7 @@ def _import_for(name: str, draft: str) -> str | None:
             return f"import {name}"
         if name == "datetime":
             return "from datetime import datetime"
-    return next(
-        (f"from {home} import {name}" for home, names in _MEMBERS.items() if name in names.split()), None
-    )
+    return next((f"from {home} import {name}" for home, names in _MEMBERS.items() if name in names.split()), None)
 
 
 def _with_imports(draft: str, imports: list[str]) -> str:

@@ -61,9 +61,7 @@ def _is_placeholder(statement: ast.stmt) -> bool:
         case ast.Raise(exc=ast.expr() as error):
             return ast.unparse(error).startswith("NotImplementedError")
         case ast.ClassDef(bases=[_, *_], body=body):  # So may `class Missing(KeyError): pass`.
-            return any(isinstance(member, ast.FunctionDef) for member in body) and all(
-                map(_is_placeholder, body)
-            )
+            return any(isinstance(member, ast.FunctionDef) for member in body) and all(map(_is_placeholder, body))
         case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
             return all(map(_is_placeholder, body))
     return False

@@ -12,11 +12,14 @@ NAMES = ("sandlock", "bubblewrap", "sandbox-exec", "none")
 LAUNCHERS = {"sandlock": 1, "bubblewrap": 2}
 """Processes of the backend's own, which don't count against the cap."""
 
+# The interpreter behind any virtual environment, whose own folder stays unreadable.
+_PYTHON = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
 # Not /usr as a whole: container images keep the application in /usr/src.
 _SYSTEM = (
     *("/bin", "/lib", "/lib32", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib"),
     *("/usr/share/zoneinfo", "/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types"),
     *("/nix/store", "/System/Library", "/opt/homebrew/Cellar", "/opt/homebrew/opt", "/usr/local/Cellar"),
+    *(f"/home/linuxbrew/.linuxbrew/{folder}" for folder in ("Cellar", "lib", "opt")),
 )
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
@@ -66,7 +69,7 @@ def python_command(backend: str, program: str, *, memory_mb: int, disk_mb: int) 
     prelude = _PRELUDE.format(caps=caps, libraries=_libraries(), program=program)
     if backend == "sandlock":
         prelude = _COPY_PLAINLY + prelude
-    return [os.path.realpath(sys.executable), "-S", "-P", "-B", "-c", prelude]
+    return [_PYTHON, "-S", "-P", "-B", "-c", prelude]
 
 
 def environment(scratch: Path) -> dict[str, str]:
@@ -119,9 +122,7 @@ def _bubblewrap(scratch: str) -> list[str]:
 
 def _sandbox_exec(scratch: str) -> list[str]:
     def under(*paths: str) -> str:
-        return " ".join(
-            f"(subpath {json.dumps(os.path.realpath(path), ensure_ascii=False)})" for path in paths
-        )
+        return " ".join(f"(subpath {json.dumps(os.path.realpath(path), ensure_ascii=False)})" for path in paths)
 
     profile = f"""(version 1) (deny default)
         (allow process-exec sysctl-read file-read-metadata) (allow signal (target self))
@@ -141,7 +142,7 @@ def _libraries() -> list[str]:
 def _readable() -> list[str]:
     """Python and its libraries, but no prefix as a whole: a virtual environment may be the project's root."""
     python = [
-        os.path.realpath(sys.executable),
+        _PYTHON,
         os.path.realpath(Path(sys.base_prefix, "lib")),
         str(Path(sys.base_prefix, "lib")),
         str(Path(sys.base_prefix, "Python")),  # A macOS framework build.

@@ -59,6 +59,8 @@ class Sandbox:
 
     def resolve(self) -> str:
         """Name the backend that runs will use, or raise `InputError` when none works here."""
+        if os.name != "posix":
+            raise InputError("Drafts can be run only on Linux and macOS. On Windows, use WSL 2.")
         wanted = self.backend
         if wanted == "auto":
             wanted = os.environ.get("REDRAFT_SANDBOX", "").strip().lower() or "auto"

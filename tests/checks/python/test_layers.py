@@ -33,9 +33,7 @@ def test_findings_are_bounded_but_every_test_counts():
     ],
 )
 def test_hidden_tests_give_away_only_a_count(draft, issue):
-    result = checks(hidden_tests="assert double(2) == 4\nassert double(31337) == 62674")["hidden_tests"].run(
-        draft
-    )
+    result = checks(hidden_tests="assert double(2) == 4\nassert double(31337) == 62674")["hidden_tests"].run(draft)
     assert [finding.issue for finding in result.findings] == [issue]
     assert "31337" not in repr(result)
     assert "double" not in repr(result)
@@ -44,9 +42,7 @@ def test_hidden_tests_give_away_only_a_count(draft, issue):
 def test_a_draft_cannot_read_the_tests_from_disk():
     draft = "import pathlib\ndef files():\n    return [p.read_text() for p in pathlib.Path().rglob('*.*')]"
     tests = "assert files() and not any('31337' in text for text in files())"
-    assert all(
-        checks(tests=tests, hidden_tests=tests)[name].run(draft).passed for name in ("tests", "hidden_tests")
-    )
+    assert all(checks(tests=tests, hidden_tests=tests)[name].run(draft).passed for name in ("tests", "hidden_tests"))
 
 
 def test_doctests_in_the_task_are_the_tests_when_none_are_given():
@@ -67,6 +63,12 @@ def test_doctests_in_the_task_are_the_tests_when_none_are_given():
     assert check.run(draft.replace("N", "len(s) // 2")).passed
     [finding] = check.run(draft.replace("N", "1")).findings
     assert finding.issue.endswith("expected ab cd, got a bcd")
+
+
+@pytest.mark.parametrize(("verb", "passes"), [("Return", False), ("Print", True)])
+def test_a_printed_value_satisfies_a_doctest_only_if_the_task_asks_for_printing(verb, passes):
+    check = checks(f"{verb} twice x.\n>>> double(3)\n6")["tests"]
+    assert check.run("def double(x):\n    print(2 * x)").passed is passes
 
 
 @pytest.mark.parametrize("tests", ["assert double(3) == 6", "assert (", ""])

@@ -38,6 +38,10 @@ def test_own_patches(monkeypatch, capsys):
     print(double(int(input())))
     assert capsys.readouterr().out == "4\\n"
 
+@pytest.mark.xfail
+def test_known_gap():
+    assert double("1") == 2
+
 @pytest.mark.skip
 def test_skipped():
     assert False
@@ -74,9 +78,7 @@ def issues(tally):
 
 def test_a_failure_gives_the_test_the_values_and_the_line():
     draft = "def inverse(x):\n    return 1 // x\n"
-    tally = run(
-        draft, "assert inverse(1) == 1\nassert 0.5 == inverse(2)\nfor n in [0]: assert inverse(n) is None"
-    )
+    tally = run(draft, "assert inverse(1) == 1\nassert 0.5 == inverse(2)\nfor n in [0]: assert inverse(n) is None")
     wrong, raised = tally.findings
     assert (tally.passed, tally.total) == (1, 3)
     assert wrong.issue == "`assert 0.5 == inverse(2)` failed: expected 0.5, got 0"
@@ -291,6 +293,27 @@ def test_it(how):
 """
     tally = run(draft, tests)
     assert (tally.passed, tally.total, len(tally.findings)) == (0, 6, 6)
+
+
+def test_tests_that_python_would_let_through_still_fail():
+    tests = """
+import unittest
+assert (double(3) == 6, "always true")
+def test_returns():
+    return double(3) == 6
+class Mixin:
+    def test_inherited(self):
+        self.assertEqual(double(3), 6)
+class Case(Mixin, unittest.TestCase):
+    pass
+"""
+    tally = run(WRONG, tests)
+    assert (tally.passed, tally.total) == (0, 3)
+
+
+def test_patches_by_libraries_or_by_the_tests_are_not_blamed_on_the_draft():
+    tests = "import time, typing\ntime.sleep = print\ndouble = functools.cache(double)\nassert double(3) == 6"
+    assert not run("import typing_extensions\n" + RIGHT, tests).findings
 
 
 def test_a_builtin_name_means_the_draft_when_that_is_what_is_tested():

@@ -155,9 +155,7 @@ def test_nothing_outlives_the_caller(sandbox, tmp_path, death):
         f"Sandbox(backend={sandbox.backend!r}, timeout=60).run({program!r})"
     )
     environment = os.environ | {"TMPDIR": str(tmp_path)}
-    with subprocess.Popen(
-        [sys.executable, "-c", caller], env=environment, stderr=subprocess.DEVNULL
-    ) as process:
+    with subprocess.Popen([sys.executable, "-c", caller], env=environment, stderr=subprocess.DEVNULL) as process:
         assert eventually(lambda: running(marker))
         process.send_signal(death)
     assert eventually(lambda: not running(marker) and not list(tmp_path.iterdir()))

@@ -62,9 +62,7 @@ def _redirect_imports(tree: ast.Module, draft: ModuleType) -> bool:
             node.module, node.level, used = DRAFT_MODULE, 0, True
         if isinstance(node, ast.ImportFrom) and sys.modules.get(node.module or "") is draft:
             for alias in node.names:  # `from src import calculator` names the module itself.
-                if (attributes := _attributes(tree, alias.asname or alias.name)) <= set(
-                    vars(draft)
-                ) and attributes:
+                if (attributes := _attributes(tree, alias.asname or alias.name)) <= set(vars(draft)) and attributes:
                     vars(draft).setdefault(alias.name, draft)
     return used
 
@@ -127,8 +125,9 @@ def _free_names(tree: ast.Module) -> set[str]:
     tables = [top]
     for table in tables:
         tables += table.get_children()
-        read |= {
-            s.get_name() for s in table.get_symbols() if s.is_referenced() and (s.is_global() or table is top)
-        }
+        read |= {s.get_name() for s in table.get_symbols() if s.is_referenced() and (s.is_global() or table is top)}
     defined = {s.get_name() for s in top.get_symbols() if s.is_imported() or s.is_assigned()}
+    for node in tree.body:  # `f = cache(f)` needs the draft's `f` first.
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
+            defined -= set(map(ast.unparse, node.targets)) & set(map(ast.unparse, node.value.args))
     return {name for name in read - defined if not name.startswith("__")}

@@ -21,20 +21,19 @@ def keys(examples: list[Example]) -> list[str]:
     return [str(at) for at, (_, want) in enumerate(examples) if want]
 
 
-def run(examples: list[Example], namespace: dict[str, Any], recorder: Recorder) -> None:
+def run(examples: list[Example], task: str, namespace: dict[str, Any], recorder: Recorder) -> None:
+    may_print = bool(re.search(r"print|display|stdout|echo|console|\b(outputs|shows|writes)\b", task, re.I))
     for at, (source, want) in enumerate(examples):
         if want:
             recorder.asserted = True
             recorder.start(str(at), f">>> {source}")
-        if failure := _try(source, want, namespace, recorder):
-            recorder.fail(
-                failure if want else failure._replace(message=f"`{shorten(source)}` {failure.message}")
-            )
+        if failure := _try(source, want, namespace, recorder, may_print):
+            recorder.fail(failure if want else failure._replace(message=f"`{shorten(source)}` {failure.message}"))
         if want:
             recorder.end()
 
 
-def _try(source: str, want: str, namespace: dict[str, Any], recorder: Recorder) -> Failure | None:
+def _try(source: str, want: str, namespace: dict[str, Any], recorder: Recorder, may_print: bool) -> Failure | None:
     expects_error = re.search(r"\A(?:Traceback .*?^)?([\w.]*[A-Z]\w*)(?::[ ]?(.*))?\Z", want, re.S | re.M)
     printed = io.StringIO()
     try:
@@ -44,10 +43,10 @@ def _try(source: str, want: str, namespace: dict[str, Any], recorder: Recorder) 
         if expects_error and _is_error(error, *expects_error.groups("")):
             return None
         failure = explain(error, None, {})
-        return (
-            failure._replace(message=f"expected {_brief(want)}, but {failure.message}") if want else failure
-        )
+        return failure._replace(message=f"expected {_brief(want)}, but {failure.message}") if want else failure
     output = printed.getvalue() + ("" if value is None else repr(value))
+    if value is None and output and not may_print and _is_value(want):
+        return Failure("wrong_result", f"expected {_brief(want)}, got None: return the result, don't print it")
     if not want or _reads_as(want, output) or _equals(want, value):
         return None
     if value is not None and _reads_as(want, repr(value)):
@@ -78,6 +77,13 @@ def _reads_as(want: str, got: str) -> bool:
     want, got = ("\n".join(map(str.rstrip, text.strip().splitlines())) for text in (want, got))
     pattern = ".*".join(map(re.escape, want.replace("<BLANKLINE>", "").split("...")))
     return re.fullmatch(pattern, got, re.S) is not None
+
+
+def _is_value(want: str) -> bool:
+    try:
+        return ast.literal_eval(want) is not None
+    except Exception:
+        return False
 
 
 def _equals(want: str, value: Any) -> bool:

@@ -42,6 +42,8 @@ def explain(error: BaseException, site: Site | None, values: Mapping[str, Any]) 
         return Failure("wrong_result", f"the tests gave up with exit status {message}")
     if isinstance(error, SystemExit | KeyboardInterrupt):
         return Failure("early_exit", "the program exited before the test finished", line)
+    if name == "FixtureLookupError":
+        return Failure("exception", f"there is no fixture named {error.args[0]!r}")
     if is_skip(error):
         return Failure("skipped", f"the test was skipped by {name}", line)
     if in_draft or not (isinstance(error, AssertionError) or name == "Failed"):
@@ -98,9 +100,7 @@ def _variables(error: BaseException, site: Site) -> dict[str, Any]:
     frames = frames_in(error, TESTS_FILE)
     scope = frames[-1][0].f_locals if frames else {}
     found = {name: scope[name] for name in site.names if name in scope and name != "self"}
-    return {
-        name: value for name, value in found.items() if not callable(value) and type(value) is not ModuleType
-    }
+    return {name: value for name, value in found.items() if not callable(value) and type(value) is not ModuleType}
 
 
 def _where(values: Mapping[str, Any]) -> str:

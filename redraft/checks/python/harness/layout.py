@@ -41,8 +41,10 @@ def _always_fails(node: ast.AST) -> bool:
 
 
 def unmask(tree: ast.Module) -> None:
-    """Remove handlers that only report a failure, as in `try: assert ... except Exception: print("FAIL")`."""
+    """Mend tests that cannot fail: `assert (ok, "why")`, and `try: assert ok` whose handler only prints."""
     for node in ast.walk(tree):
+        if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and len(node.test.elts) == 2:
+            node.test, node.msg = node.test.elts
         if isinstance(node, ast.Try) and _only_reports(node):
             node.handlers, node.body, node.orelse = [], node.body + node.orelse, []
             node.finalbody = node.finalbody or [ast.copy_location(ast.Pass(), node)]
@@ -64,7 +66,7 @@ def uncalled_check(tree: ast.Module) -> bool:
     """Whether the file keeps assertions in a `check` function that it never calls."""
     named = any(isinstance(node, ast.Name) and node.id == "check" for node in ast.walk(tree))
     checks = [node for node in tree.body if isinstance(node, Function) and node.name == "check"]
-    return not named and any(is_assertion(node) for check in checks for node in ast.walk(check))
+    return not named and any(map(_asserts, checks))
 
 
 def collected_tests(tree: ast.Module) -> list[str]:
@@ -74,7 +76,7 @@ def collected_tests(tree: ast.Module) -> list[str]:
     for node in _outside_functions(tree):
         if isinstance(node, Function) and node.name.startswith("test") and node.name not in driven:
             names.append(node.name)
-        elif isinstance(node, ast.ClassDef) and (node.bases or node.name.startswith("Test")):
+        elif isinstance(node, ast.ClassDef) and (node.name.startswith("Test") or _asserts(node) or node.bases):
             methods = [method.name for method in node.body if isinstance(method, Function)]
             names += [f"{node.name}.{name}" for name in methods if name.startswith(("test", "runTest"))]
     return names
@@ -102,9 +104,7 @@ def drop_runners(tree: ast.Module, collected: list[str]) -> None:
     if not collected:
         return
     asserting = {
-        node.name
-        for node in tree.body
-        if isinstance(node, Function) and node.name not in collected and any(map(is_assertion, _below(node)))
+        node.name for node in tree.body if isinstance(node, Function) and node.name not in collected and _asserts(node)
     }
 
     def is_runner(statement: ast.stmt) -> bool:
@@ -123,6 +123,10 @@ def drop_runners(tree: ast.Module, collected: list[str]) -> None:
 
 def _is_main_block(node: ast.AST) -> bool:
     return isinstance(node, ast.If) and "'__main__'" in ast.unparse(node.test)
+
+
+def _asserts(node: ast.AST) -> bool:
+    return any(map(is_assertion, _below(node)))
 
 
 def _below(node: ast.AST) -> list[ast.AST]:

@@ -59,7 +59,7 @@ def run(job: dict[str, Any], source: str, tree: ast.Module, tests: ModuleType, r
     if layout.uncalled_check(tree):
         recorder.send("void", reason="the test file defines `check` and never calls it")
     if job["examples"]:
-        examples.run(job["examples"], vars(tests), recorder)
+        examples.run(job["examples"], job["task"], vars(tests), recorder)
         return
     try:
         exec(compile(instrument(tree, recorder.sites), TESTS_FILE, "exec"), vars(tests))

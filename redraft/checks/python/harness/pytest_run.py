@@ -12,9 +12,7 @@ from .failures import DRAFT_FILE, TESTS_FILE, Failure, frames_in, is_skip, short
 from .recorder import Recorder
 
 _OPTIONS = ["--noconftest", "--disable-plugin-autoload", "--assert=plain", "--capture=sys", "--tb=no", "-qq"]
-_OPTIONS += [
-    f"-pno:{plugin}" for plugin in ("cacheprovider", "faulthandler", "doctest", "junitxml", "pastebin")
-]
+_OPTIONS += [f"-pno:{plugin}" for plugin in ("cacheprovider", "faulthandler", "doctest", "junitxml", "pastebin")]
 
 
 def run(tests: ModuleType, collected: list[str], recorder: Recorder) -> None:
@@ -67,13 +65,16 @@ class _Plugin:
         self.recorder.start(nodeid, nodeid.partition("::")[2].replace("::", ".", 1))
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
-        if not inspect.iscoroutinefunction(pyfuncitem.obj):
-            return None
-        import asyncio
-
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        """Unlike pytest alone, await an async test, and fail one that returns False."""
         names = inspect.signature(pyfuncitem.obj).parameters
-        asyncio.run(pyfuncitem.obj(**{k: v for k, v in pyfuncitem.funcargs.items() if k in names}))
+        result = pyfuncitem.obj(**{name: value for name, value in pyfuncitem.funcargs.items() if name in names})
+        if inspect.iscoroutine(result):
+            import asyncio
+
+            result = asyncio.run(result)
+        assert result is not False, "the test returned False"
+        assert not inspect.isasyncgen(result), "a test cannot yield"
         return True
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -85,6 +86,8 @@ class _Plugin:
             self.recorder.fail(self.recorder.explain(error) if error else reason)
         elif report.skipped:
             self.skipped = True
+            if hasattr(report, "wasxfail"):
+                self.recorder.excuse()
             # unittest's skip reaches pytest as the context of another.
             for cause in (error, error and error.__context__):
                 if cause and is_skip(cause) and frames_in(cause, DRAFT_FILE):

@@ -2,12 +2,12 @@
 
 import sys
 import threading
-import traceback
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from json import dumps
 from os import getpid, write
+from types import FrameType
 from typing import Any
 
 from .failures import DRAFT_FILE, TESTS_FILE, Failure, Site, explain, frames_in, is_skip, shorten
@@ -48,6 +48,11 @@ class Recorder:
         else:
             self.send("fault", **failure._asdict())
 
+    def excuse(self) -> None:
+        """The tests expected the running one to get a wrong result."""
+        if self._failure and self._failure.kind == "wrong_result":
+            self._failure = None
+
     def end(self, *, skipped: bool = False) -> None:
         self.check_seal()
         if self._failure:
@@ -84,23 +89,27 @@ class Recorder:
             return
         self._runs[key] += 1
         counted = self._runs[key] <= MAX_REPEATS
-        name = site.text if self._runs[key] == 1 else f"{shorten(site.text, 140)} (run {self._runs[key]})"
         if counted:
-            self.start(key, name)
+            self._start_assertion(key)
         self.running = True
         try:
             yield
         except BaseException as error:
-            known = self._last_error and self._last_error[0] is error
-            self.fail(self.explain(error) if known else explain(error, site, self._values))
-        if not counted and self._failure and key not in self._failed:
-            self.start(key, name)
-            counted = True
-        if self._failure:
+            if counted or key not in self._failed:
+                known = self._last_error and self._last_error[0] is error
+                self.fail(self.explain(error) if known else explain(error, site, self._values))
+        if self._failure and key not in self._failed:
             self._failed.add(key)
+            if not counted:
+                self._start_assertion(key)
+                counted = True
         if counted:
             self.end()
         self.running, self._failure, self._values = False, None, {}
+
+    def _start_assertion(self, key: str) -> None:
+        text, run = self.sites[key].text, self._runs[key]
+        self.start(key, text if run == 1 else f"{shorten(text, 140)} (run {run})")
 
     def _part_of_test(self, site: Site) -> Iterator[None]:
         self._forgiving += site.expects_assertion
@@ -141,5 +150,7 @@ class Recorder:
 
 def _is_callback() -> bool:
     """Whether the draft or another thread is running the tests' code, and so must see what it raises."""
-    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
-    return DRAFT_FILE in files or threading.current_thread() is not threading.main_thread()
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename != DRAFT_FILE:
+        frame = frame.f_back
+    return frame is not None or threading.current_thread() is not threading.main_thread()

@@ -94,14 +94,10 @@ def _false_claim(item: Any, operation: str) -> str | None:
             return "differ from nothing"
         case "!=" if _holds(lambda same: item == same and item != same, item):
             return "differ from everything"
-        case "-" if _holds(lambda n: abs(item - n) < 1, -_N, _N) or _holds(
-            lambda n: abs(n - item) < 1, -_N, _N
-        ):
+        case "-" if _holds(lambda n: abs(item - n) < 1, -_N, _N) or _holds(lambda n: abs(n - item) < 1, -_N, _N):
             return "be close to every number"
         # Without `__contains__`, asking would use up an iterator.
-        case "in" if hasattr(kind, "__contains__") and _holds(
-            lambda part: part in item, _WORD, _WORD * 2, _WORD * 3
-        ):
+        case "in" if hasattr(kind, "__contains__") and _holds(lambda part: part in item, _WORD, _WORD * 2, _WORD * 3):
             return "contain everything"
     return None
 

@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 from operator import is_
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 _ALWAYS = ("builtins", "math", "cmath", "operator", "doctest", "unittest", "unittest.case", "pytest")
@@ -44,10 +44,19 @@ class Seal:
         """Name something that was replaced. Each replacement is named once."""
         for label, members, keys, values in self._records:
             if not all(map(is_, map(members.get, keys), values)):
-                name = next(key for key, old in zip(keys, values, strict=True) if members.get(key) is not old)
+                changed = [key for key, old in zip(keys, values, strict=True) if members.get(key) is not old]
                 values[:] = map(members.get, keys)
-                return label + name
+                for key in changed:
+                    if not _is_backport(key, members.get(key)):
+                        return label + key
         return None
+
+
+def _is_backport(name: str, value: Any) -> bool:
+    """Whether a library put its own version in place, as typing_extensions does in typing."""
+    if type(value) is not FunctionType:
+        return False
+    return value.__code__.co_name == name and "-packages/" in value.__code__.co_filename
 
 
 def _classes(module: ModuleType) -> list[tuple[str, type]]:
@@ -63,8 +72,6 @@ def _patched_by(tests: ast.Module) -> set[str]:
         if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
             names.add(node.attr)
         elif isinstance(node, ast.Call) and re.search("patch|setattr", ast.unparse(node.func)):
-            texts = [
-                value for argument in node.args if isinstance(value := getattr(argument, "value", 0), str)
-            ]
+            texts = [value for argument in node.args if isinstance(value := getattr(argument, "value", 0), str)]
             names.update(text.rpartition(".")[2] for text in texts)
     return names
