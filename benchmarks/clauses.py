@@ -55,10 +55,7 @@ def measure_checks(clauses: list[Clause]) -> Counter[str]:
         swapped = list(lines)
         swapped[first] = lines[first].replace(f"; {one}", f"; {other}", 1)
         swapped[second] = lines[second].replace(f"; {other}", f"; {one}", 1)
-        if any(
-            sorted(re.split("[;.] ?", swapped[i])) != sorted(re.split("[;.] ?", lines[i]))
-            for i in (first, second)
-        ):
+        if any(sorted(re.split("[;.] ?", swapped[i])) != sorted(re.split("[;.] ?", lines[i])) for i in (first, second)):
             counts.update(swapped=1, swapped_hit=int(not passes(swapped, clauses)))
     return counts
 

@@ -39,9 +39,7 @@ def decode(data: bytes) -> str:
         raise UnreadableError(_BINARY)
     if (position := text.find("\0")) >= 0:
         line = text.count("\n", 0, position) + 1
-        raise UnreadableError(
-            f"is not text: line {line} holds a NUL byte. Remove it, or save the file again."
-        )
+        raise UnreadableError(f"is not text: line {line} holds a NUL byte. Remove it, or save the file again.")
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 

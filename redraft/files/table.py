@@ -105,9 +105,5 @@ def _repeats(header: _Header, cells: list[str], known: Columns) -> bool:
 
 def _name_cells(cells: list[str], header: _Header) -> dict[str, str] | UnreadableError:
     if any(cell.strip() for cell in cells[len(header.names) :]):
-        return UnreadableError(
-            f"has more cells than the header. Quote any cell that holds {header.delimiter!r}."
-        )
-    return {
-        name: cell.strip() for name, cell in zip(header.names, cells, strict=False) if name and cell.strip()
-    }
+        return UnreadableError(f"has more cells than the header. Quote any cell that holds {header.delimiter!r}.")
+    return {name: cell.strip() for name, cell in zip(header.names, cells, strict=False) if name and cell.strip()}

@@ -70,6 +70,4 @@ def naming(path: str | Path) -> Iterator[None]:
     except FileNotFoundError as error:
         raise InputError(f"{name} does not exist. Check the path.") from error
     except OSError as error:
-        raise InputError(
-            f"{name} cannot be read: {error.strerror}. Check the path and its permissions."
-        ) from error
+        raise InputError(f"{name} cannot be read: {error.strerror}. Check the path and its permissions.") from error

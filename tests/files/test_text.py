@@ -21,9 +21,7 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_every_usual_encoding_and_line_end_gives_the_same_text(read, encoding, newline):
     assert read(TEXT.replace("\n", newline).encode(encoding)) == TEXT

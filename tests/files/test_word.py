@@ -35,9 +35,7 @@ def define_list(document, *levels):
     numbering = document.part.numbering_part.element
     numbering.insert(0, parse_xml(f'<w:abstractNum {W} w:abstractNumId="90">{rules}</w:abstractNum>'))
     for list_id, override in ((90, ""), (91, restart)):
-        numbering.append(
-            parse_xml(f'<w:num {W} w:numId="{list_id}"><w:abstractNumId w:val="90"/>{override}</w:num>')
-        )
+        numbering.append(parse_xml(f'<w:num {W} w:numId="{list_id}"><w:abstractNumId w:val="90"/>{override}</w:num>'))
 
 
 def add_item(document, depth, list_id=90):

@@ -24,11 +24,11 @@ _MIN_WORDS = 2
 
 
 class Audit:
-    """One summary of some clauses. `others` are the rest of the document, which it may refer to."""
+    """One summary of some clauses. If they are part of a longer `document`, it may refer to the rest."""
 
-    def __init__(self, summary: str, clauses: Sequence[Clause], others: Sequence[Clause] = ()) -> None:
-        self._clauses = [clause for clause in clauses if _WORD.search(clause.text)]
-        self._texts = {clause.id: clause.text for clause in (*others, *clauses)}
+    def __init__(self, summary: str, clauses: Sequence[Clause], document: Sequence[Clause] = ()) -> None:
+        self._clauses = clauses
+        self._texts = {clause.id: clause.text for clause in document or clauses}
         self._statements = Citations(list(self._texts)).read(summary)
         self._about: defaultdict[str, list[Statement]] = defaultdict(list)
         for statement in self._statements:
@@ -39,7 +39,10 @@ class Audit:
         """Every clause is cited with some content beside it, and nothing else is cited."""
         gaps = [finding for clause in self._clauses if (finding := self._gap(clause))]
         share = 1 - len(gaps) / max(len(self._clauses), 1)
-        return CheckResult([*gaps, *self._inventions()], share=share, details={"coverage": self._table()})
+        strays = self._strays()
+        repair = "\n".join(item.written for item in self._statements if id(item) not in strays) if strays else None
+        findings = [*gaps, *self._inventions(), *strays.values()]
+        return CheckResult(findings, share=share, repair=repair)
 
     def figures(self) -> CheckResult:
         """Each figure is in the clause that it cites. A figure that was left out is advisory."""
@@ -58,8 +61,33 @@ class Audit:
         ]
         return CheckResult([*wrong, *omitted], share=1 - len(wrong) / max(len(stated), 1))
 
+    def table(self) -> list[dict[str, Any]]:
+        """A row for each clause, with what code can tell about it."""
+        wrong = {
+            name: self._misplaced(statement, figure)
+            for statement, figures in self._stated
+            for figure in figures
+            if not self._is_grounded(statement, figure)
+            for name in statement.cited
+        }
+        faults = [(clause, self._gap(clause) or wrong.get(clause.id)) for clause in self._clauses]
+        return [
+            {
+                "id": clause.id,
+                "status": fault.kind if fault else "cited",
+                "issue": fault.issue if fault else "",
+                "summary": self.said_about(clause)[:1000],
+                "quote": "",
+                "omitted_figures": self._omitted(clause),
+            }
+            for clause, fault in faults
+        ]
+
     def said_about(self, clause: Clause) -> str:
         return " ".join(_tidy(statement.text) for statement in self._about.get(clause.id, ()))
+
+    def written_about(self, clause: Clause) -> str:
+        return "\n".join(statement.written for statement in self._about.get(clause.id, ()))
 
     @cached_property
     def _stated(self) -> list[tuple[Statement, list[Figure]]]:
@@ -90,15 +118,10 @@ class Audit:
         """Words shared by several citations count for each in part. The clause's title alone is nothing."""
         own, said = _content(clause.text), _content(self.said_about(clause))
         title = re.match(r"\W*(?:\w{1,7}\W{1,6}){0,3}?[^\W\d][^.:\n]{2,60}[.:\n]", clause.text)
-        if (
-            title
-            and said <= (named := _content(title[0]))
-            and len(own - named) > 4
-            and _is_title_case(title[0])
-        ):
+        if title and said <= (named := _content(title[0])) and len(own - named) > 4 and _is_title_case(title[0]):
             return False
         weight = sum(len(_content(item.text)) / len(set(item.cited)) for item in self._about[clause.id])
-        return weight >= min(_MIN_WORDS, max(len(own - _content(clause.id)), 1)) or own <= said
+        return weight >= max(1, min(_MIN_WORDS, sum(map(str.isalpha, own)))) or own <= said
 
     def _inventions(self) -> Iterator[Finding]:
         names = {name: None for item in self._statements for name in (*item.cited, *item.mentioned)}
@@ -110,6 +133,20 @@ class Audit:
                     kind="unknown_clause",
                     subject=name,
                 )
+
+    def _strays(self) -> dict[int, Finding]:
+        """Statements about the other clauses alone. Whoever judges this summary will not have read those."""
+        own = {clause.id for clause in self._clauses}
+        return {
+            id(item): Finding(
+                f"Clause [{item.cited[0]}] is not among those to summarise here.",
+                "Remove the line.",
+                kind="stray_clause",
+                subject=item.cited[0],
+            )
+            for item in self._statements
+            if own.isdisjoint(item.cited) and any(name in self._texts for name in item.cited)
+        }
 
     def _scope(self, name: str) -> list[str]:
         """The clauses whose figures a citation may use: its own and its lead-in's, or all under a heading."""
@@ -123,28 +160,17 @@ class Audit:
 
     def _is_grounded(self, statement: Statement, figure: Figure) -> bool:
         names = [name for cited in (*statement.cited, *statement.mentioned) for name in self._scope(cited)]
-        return any(
-            is_supported(figure, self._figures_in(name))
-            for name in (self._texts if statement.title else names)
-        )
+        return any(is_supported(figure, self._figures_in(name)) for name in (self._texts if statement.title else names))
 
     def _misplaced(self, statement: Statement, figure: Figure) -> Finding:
         cited = ", ".join(statement.cited)
         if not cited:
             issue, fix = f'"{figure.text}" is stated with no citation.', "Cite its clause, or remove it."
         else:
-            known = (
-                other for name in statement.cited if name in self._texts for other in self._figures_in(name)
-            )
-            alike = ", ".join(
-                [other.text for other in known if other.kind == figure.kind and not other.vague][:5]
-            )
+            known = (other for name in statement.cited if name in self._texts for other in self._figures_in(name))
+            alike = ", ".join([other.text for other in known if other.kind == figure.kind and not other.vague][:5])
             issue = f'"{figure.text}" is not in clause [{cited}].'
-            fix = (
-                f"Use the clause's own figure: {alike}."
-                if alike
-                else "Remove it, or cite the clause that has it."
-            )
+            fix = f"Use the clause's own figure: {alike}." if alike else "Remove it, or cite the clause that has it."
         quote = _tidy(statement.text)[:200]
         return Finding(issue, fix, quote, kind="wrong_figure", subject=f"{cited}: {figure.text}")
 
@@ -154,17 +180,6 @@ class Audit:
             figure.text
             for figure in self._figures_in(clause.id)
             if figure.kind != "number" and not figure.vague and not is_supported(figure, said)
-        ]
-
-    def _table(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "id": clause.id,
-                "cited": self._gap(clause) is None,
-                "summary": self.said_about(clause)[:1000],
-                "omitted_figures": self._omitted(clause),
-            }
-            for clause in self._clauses
         ]
 
 

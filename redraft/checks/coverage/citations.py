@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from redraft.checks.coverage.sentences import split_sentences
 
@@ -30,6 +31,26 @@ class Statement:
     mentioned: list[str] = field(default_factory=list)
     """Cross-references: the statement may use their figures, but does not cover them."""
     title: bool = False
+    written: str = ""
+    """As the summary has it, citation included."""
+
+
+@dataclass
+class _Block:
+    """A line of the summary, with the lines that continue it or stand under it."""
+
+    lines: list[str]
+    texts: list[str]
+    citations: list[list[str]]
+    indent: int
+    heading: bool
+
+    def takes(self, line: "_Block", *, apart: bool) -> bool:
+        """`apart` says that a bullet or a blank line comes between."""
+        wraps = not (apart or self.heading or self.texts[-1].endswith((*".!?:*", _MARK)))
+        if line.citations:
+            return wraps and not line.texts[0].startswith(_MARK)
+        return wraps or (bool(self.citations) and (self.heading or line.indent > self.indent or not apart))
 
 
 class Citations:
@@ -41,50 +62,38 @@ class Citations:
         self._folded = {_fold(name): name for name in reversed(ids)}
 
     def read(self, summary: str) -> list[Statement]:
-        lines = summary.replace(_MARK, "").splitlines()
         bracketed = (name for found in _BRACKETS.finditer(summary) for name in self._resolve(found[1]))
         patterns = [_BRACKETS] if any(name in self._order for name in bracketed) else _LOOSE
         statements: list[Statement] = []
-        for number, (text, citations, title) in enumerate(self._blocks(lines, patterns)):
-            if citations:
-                statements += _attribute(text, iter(citations))
+        for block in self._blocks(summary.replace(_MARK, "").splitlines(), patterns):
+            text = " ".join(block.texts)
+            if block.citations:
+                found = _attribute(text, iter(block.citations))
             else:
-                statements.append(Statement(text, title=title or (number == 0 and not text.endswith("."))))
+                found = [Statement(text, title=block.heading or not (statements or text.endswith(".")))]
+            for statement in found:
+                alone = f"[{', '.join(statement.cited)}] {statement.text.strip()}"
+                statement.written = "\n".join(block.lines) if len(found) == 1 else alone
+            statements += found
         return statements
 
-    def _blocks(
-        self, lines: list[str], patterns: list[re.Pattern[str]]
-    ) -> Iterator[tuple[str, list[list[str]], bool]]:
-        """Each line and its citations, with the lines that continue it or stand under it."""
-        block: list[str] = []
-        cited: list[list[str]] = []
-        indent, heading, gap = 0, False, False
-        for line in lines:
+    def _blocks(self, lines: list[str], patterns: list[re.Pattern[str]]) -> list[_Block]:
+        blocks: list[_Block] = []
+        for above, line in pairwise(["", *lines]):
             if not line.strip():
-                gap = True
                 continue
-            text, citations = self._mark(line, patterns)
-            prefix = _BULLET.match(text)
-            assert prefix is not None
-            text, bullet = text[prefix.end() :].strip(), prefix[0].strip()
-            depth = len(line) - len(line.lstrip())
-            wraps = (
-                not (gap or bullet or heading)
-                and bool(block)
-                and not re.search(rf"[.!?:*{_MARK}]$", block[-1])
-            )
-            under = bool(cited) and "#" not in bullet and (heading or depth > indent or not (gap or bullet))
-            if block and not (wraps and not text.startswith(_MARK) if citations else wraps or under):
-                yield " ".join(block), cited, heading
-                block, cited = [], []
-            if not block:
-                indent = depth
-                heading = "#" in bullet or text.endswith((":", "**")) or not text.strip(f"{_MARK} ")
-            block.append(text)
-            cited += citations
-            gap = False
-        if block:
-            yield " ".join(block), cited, heading
+            marked, citations = self._mark(line, patterns)
+            text = _BULLET.sub("", marked, count=1)
+            bullet, text = marked.removesuffix(text).strip(), text.strip()
+            heading = "#" in bullet or text.endswith((":", "**")) or not text.strip(f"{_MARK} ")
+            new = _Block([line], [text], citations, len(line) - len(line.lstrip()), heading)
+            if blocks and "#" not in bullet and blocks[-1].takes(new, apart=bool(bullet or not above.strip())):
+                blocks[-1].lines += new.lines
+                blocks[-1].texts += new.texts
+                blocks[-1].citations += new.citations
+            else:
+                blocks.append(new)
+        return blocks
 
     def _mark(self, line: str, patterns: list[re.Pattern[str]]) -> tuple[str, list[list[str]]]:
         citations = []
@@ -153,7 +162,7 @@ def _cited_before(sentences: list[_Sentence]) -> list[Statement]:
                 statements.append(Statement(text, names))
             else:
                 statements[-1].mentioned += names
-                statements[-1].text += text
+                statements[-1].text += f"clause {', '.join(names)}{text}"
     return statements
 
 

@@ -102,8 +102,10 @@ def _join_headings(source: str, cuts: list[_Cut]) -> list[_Cut]:
             kept.append(cut)
         elif cut.id is None or (following is not None and _is_within(following.id, cut.id)):
             waiting = cut
-        elif last_use[cut.id] <= index or not kept:
-            kept.append(cut if last_use[cut.id] <= index else _Cut(cut.start, cut.body, None))
+        elif last_use[cut.id] <= index and source[cut.body : ends[index]].strip():
+            kept.append(cut)
+        elif not kept:
+            kept.append(_Cut(cut.start, cut.body, None))
     if waiting is not None and (waiting.id or not kept):
         kept.append(waiting)
     return kept

@@ -50,9 +50,7 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 _DAY, _YEAR = rf"(?:{ORDINAL}|\b[0-3]?\d\b)", r"(?:19|20|21)\d\d\b"
-_QUALIFIER = (
-    r"(?:business|working|banking|trading|calendar|consecutive|full|additional|successive|further|contract)"
-)
+_QUALIFIER = r"(?:business|working|banking|trading|calendar|consecutive|full|additional|successive|further|contract)"
 _UNIT = rf"(?:{_QUALIFIER}[ -]){{0,3}}(?:minute|hour|hr|day|week|month|year|yr)s?\b"
 _LABEL = r"\d+(?:\.\d+)*[a-z]?(?:\(\w{1,4}\))*"
 _REFERENCE = (
@@ -81,9 +79,7 @@ _FORMS = (
 )
 # The lookahead only saves time: it skips spaces and the inside of words.
 _FIGURE = re.compile(rf"(?=[\d$€£¥₹§(.]|\b[a-z])(?:{'|'.join(_FORMS)})", re.IGNORECASE)
-_PLAIN = str.maketrans(
-    dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-") | dict.fromkeys("*_`\\\xad\u200b")
-)
+_PLAIN = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-") | dict.fromkeys("*_`\\\xad\u200b"))
 
 
 @lru_cache(maxsize=2048)  # Every lap reads the same clauses.

@@ -36,7 +36,8 @@ _MARKER = re.compile(
     (?: (?P<word>(?=[A-Z§])(?i:article|section|clause|part|{"|".join(ATTACHMENTS)}|§§?)){_SPACE}{{0,4}}
         (?P<named>{_NUMBER}|(?<=\s)(?:[IVXL]{{1,7}}|[A-Z](?:-\d)?|{_SPELLED}))
         (?P<mark>[*_]{{0,2}}[.:]|)(?![\w(,])
-      | (?P<open>\()?(?P<label>{_NUMBER}|{_LETTERS})[*_]{{0,2}}(?P<closer>(?(open)\)|(?:\.?\)|\\?\.|(?<=[\d*]))))
+      | (?P<open>\()?(?P<label>{_NUMBER}|{_LETTERS})[*_]{{0,2}}
+        (?P<closer>(?(open)\)|(?:\.?\)|\\?\.|(?<=[\d*]))))
         (?=[\s*_]|(?<=[.)])[A-Z][a-zA-Z]|(?<=\))[a-z]{{3}})
     )[*_]{{0,2}}""",
     re.VERBOSE,

@@ -34,9 +34,7 @@ _DIGITS = (
 )
 _SCALED = rf"{_DIGITS}(?:[ -]?{_SCALE})?"
 
-ORDINAL = (
-    rf"\b(?:\d{{1,3}}(?:st|nd|rd|th)|(?:(?:{_TENS.replace(' ', '|')})[ -])?(?:{'|'.join(_ORDINAL_WORDS)}))\b"
-)
+ORDINAL = rf"\b(?:\d{{1,3}}(?:st|nd|rd|th)|(?:(?:{_TENS.replace(' ', '|')})[ -])?(?:{'|'.join(_ORDINAL_WORDS)}))\b"
 NUMBER = rf"(?:{_SPELLED}(?: ?[(\[] ?{_SCALED} ?[)\]])?|{_SCALED}(?: ?\({_SPELLED}\))?)"
 SUFFIX = f"(?:{'|'.join(_SUFFIXES)})\\b"
 

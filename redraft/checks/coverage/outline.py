@@ -50,9 +50,7 @@ class Outline:
 
     def _division(self, marker: Marker) -> list[_Level] | None:
         style = "attachment" if marker.word in ATTACHMENTS else marker.word
-        if not marker.capital or (
-            style == "attachment" and not (self._started and marker.position == "line")
-        ):
+        if not marker.capital or (style == "attachment" and not (self._started and marker.position == "line")):
             return None
         value = _readings(marker)[-1][1]
         current = next((level.value for level in self._levels if level.style == style), 0)
@@ -104,9 +102,7 @@ class Outline:
             return _with(self._levels[:depth], style, value, marker)
         style, value = min(readings, key=lambda reading: reading[1])
         if marker.position != "line":
-            opens = marker.position == "sentence" or (
-                after_heading and (style == "number" or marker.closer == ")")
-            )
+            opens = marker.position == "sentence" or (after_heading and (style == "number" or marker.closer == ")"))
             if not (value == 1 and marker.capital and opens):
                 return None
         elif value != 1 and (bare or not self._may_skip_to(marker, style, value)):
@@ -132,9 +128,7 @@ class Outline:
             default=None,
         )
 
-    def _parents(
-        self, marker: Marker, style: str, value: int, after_heading: bool, after_colon: bool
-    ) -> list[_Level]:
+    def _parents(self, marker: Marker, style: str, value: int, after_heading: bool, after_colon: bool) -> list[_Level]:
         """The levels that stay open above a list that starts, starts again or skips."""
         levels = self._levels
         depths = [depth for depth, level in enumerate(levels) if level.style == style]

@@ -31,9 +31,7 @@ def find_paragraphs(text: str) -> Iterator[tuple[int, Opening]]:
             yield start, "heading"
         elif (
             _BULLET.match(line)
-            or (
-                spaced and (ended or not line[0].islower()) and (ended or len(above) < 60 or above[-1] == ":")
-            )
+            or (spaced and (ended or not line[0].islower()) and (ended or len(above) < 60 or above[-1] == ":"))
             or (spaced and not line[0].islower() and not line[0].isdigit() and not _runs_on(above))
             or (ended and not line[0].islower() and not _is_wrapped(lines, index - 1))
         ):
@@ -50,9 +48,7 @@ def is_heading(text: str) -> bool:
         return False
     if plain.startswith("#") and "\n" not in plain:
         return True
-    if re.search(
-        r"\b(?:shall|will|must|may|is|are|not|no)\b|[^\x00-\u052f\u2000-\u27ff]{15}", plain, re.IGNORECASE
-    ):
+    if re.search(r"\b(?:shall|will|must|may|is|are|not|no)\b|[^\x00-\u052f\u2000-\u27ff]{15}", plain, re.IGNORECASE):
         return False
     if all(word[0].isupper() for word in words if len(word) > 4) and any(word[0].isupper() for word in words):
         return len(words) <= 6 or not plain.endswith(".")

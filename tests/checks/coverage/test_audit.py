@@ -95,9 +95,7 @@ def test_an_invented_clause_is_caught():
 
 
 def test_a_figure_needs_a_citation_except_in_a_title():
-    assert faults(write(SAID) + "\nEither side may leave on 30 days' notice.") == [
-        ("wrong_figure", ": 30 days")
-    ]
+    assert faults(write(SAID) + "\nEither side may leave on 30 days' notice.") == [("wrong_figure", ": 30 days")]
     assert faults("# The $5,000 deal\n" + write(SAID)) == []
     assert faults("# The $7,000 deal\n" + write(SAID)) == [("wrong_figure", ": $7,000")]
 
@@ -105,7 +103,7 @@ def test_a_figure_needs_a_citation_except_in_a_title():
 def test_a_figure_left_out_is_flagged_without_blocking():
     summary = write(SAID | {"1": "The Buyer pays on delivery"})
     assert (faults(summary), faults(summary, "advisory")) == ([], [("omitted_figure", "1")])
-    assert Audit(summary, CLAUSES).coverage().details["coverage"][0]["omitted_figures"] == ["$5,000"]
+    assert Audit(summary, CLAUSES).table()[0]["omitted_figures"] == ["$5,000"]
 
 
 def test_a_wrong_figure_comes_with_the_right_one():

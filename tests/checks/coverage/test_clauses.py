@@ -89,11 +89,7 @@ PIECES = [
 
 
 @settings(max_examples=150, deadline=None)
-@given(
-    st.lists(st.sampled_from([*PIECES, "x" * 4100, " " * 4100]) | st.text(max_size=5), max_size=25).map(
-        "".join
-    )
-)
+@given(st.lists(st.sampled_from([*PIECES, "x" * 4100, " " * 4100]) | st.text(max_size=5), max_size=25).map("".join))
 def test_any_text_splits_with_nothing_lost_and_unique_ids(text):
     clauses = split_clauses(text)
     assert "".join(clause.text for clause in clauses) == text

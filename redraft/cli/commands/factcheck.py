@@ -1,0 +1,18 @@
+from typing import Any
+
+from redraft.cli.launch import Launch, SourceFile, read
+
+
+def factcheck(source: SourceFile = None) -> Launch:
+    """Write or check a text, with a ruling and a quote for each claim."""
+    from redraft.graphs.factcheck import create_factcheck_graph
+
+    return Launch(create_factcheck_graph, {"source": read(source)}, explain=_claims)
+
+
+def _claims(report: Any) -> str:
+    lines = []
+    for claim in report["details"]["claims"]:
+        lines.append(f"{claim['verdict'].replace('_', ' ')}: {claim['claim']}")
+        lines += [f'    "{claim["quote"]}"'] if claim["quote"] else []
+    return "\n".join(lines)
