@@ -41,6 +41,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("checks", "testing"):
+        return import_module(f"redraft.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'redraft' has no attribute {name!r}")
     return getattr(import_module(f"redraft.{_HOMES[name]}"), name)

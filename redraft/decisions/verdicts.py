@@ -66,7 +66,8 @@ def read_structured(text: str, criteria: Sequence[Criterion], draft: str, target
         _confirmed(given, criteria[number - 1] if number in numbers else Criterion("Another fault."), draft)
         for number, given in sorted(harshest.items(), key=lambda item: (item[0] not in numbers, item[0]))
     ]
-    findings = [_finding(ruling) for ruling in rulings if not ruling["passed"]]
+    cited = {criterion.id for criterion in criteria if criterion.strict}
+    findings = [_finding(ruling, cite=ruling["id"] in cited) for ruling in rulings if not ruling["passed"]]
     if target is not None and answer.score < target:
         issue = f"The critic scored it {answer.score:g}, under the target of {target:g}."
         findings.append(Finding(issue, answer.alternative or "", kind="target_score", subject="score"))
@@ -127,9 +128,10 @@ def _proves(quote: str, text: str) -> bool:
     return weighty and quoted_in(quote, text)
 
 
-def _finding(ruling: Ruling) -> Finding:
+def _finding(ruling: Ruling, *, cite: bool) -> Finding:
+    issue = ruling["issue"] or f"Not met: {ruling['criterion']}"
     return Finding(
-        ruling["issue"] or f"Not met: {ruling['criterion']}",
+        f"{ruling['id']}: {issue}" if cite else issue,
         ruling["fix"],
         ruling["quote"],
         "blocking" if ruling["blocking"] else "advisory",

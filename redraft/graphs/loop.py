@@ -17,11 +17,12 @@ from redraft.nodes.route import route
 from redraft.runtime.loop import Loop
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import Recipe
-from redraft.runtime.step import Node
+from redraft.runtime.step import Node, NodeFunction
 from redraft.state.loop import LoopState
 
 
-def build(recipe: Recipe, model: Role | ModelLike | None, options: Options) -> Graph:
+def build(recipe: Recipe, model: Role | ModelLike | None, options: Options, *, producer: NodeFunction = producer) -> Graph:
+    """A bigger job gives its own `producer`, which runs inner loops and closes its laps itself."""
     loop = Loop(recipe, model, options)
     graph = frame(loop, LoopState)
     for node in (producer, checks, critic, count_iteration, detect_stall, compact, escalate):

@@ -14,7 +14,7 @@ from redraft.state.report import CRITIC, Iteration, Usage, add_usage
 
 async def critic(state: LoopState, step: Step) -> Update:
     if not state["pending"]:
-        return {"halt": state["failures"][-1], "failures": Overwrite([])}
+        return {"halt": state["failures"][-1] if state["failures"] else state["halt"], "failures": Overwrite([])}
     drafts, halt = await _judge_until_one_passes(state, step)
     chosen = drafts.pop(ranking.best(drafts))
     usage = _lap_usage(step.budget.total(), state["iterations"])

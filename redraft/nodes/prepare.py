@@ -109,6 +109,7 @@ def _assigned(run: Run, state: LoopState, loop: Loop) -> Run:
         has_critic=critic is not None,
         embedded=producer.model.embedded,
         conversation=[] if dict(state).get("task") else _recent(_turns(state["messages"])),
+        messages=state["messages"],
         previous=previous if previous and previous.get("graph") == loop.recipe.name else None,
     )
     assignment = loop.recipe.assign(job)

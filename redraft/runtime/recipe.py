@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from langchain_core.messages import AnyMessage
+
 from redraft.checks.base import CheckLike
 from redraft.prompts import critic, producer
 from redraft.prompts.fence import code_block, paragraphs
@@ -27,6 +29,8 @@ class Job:
     """The producer is the embedded engine, with its small window and slow prompts."""
     conversation: list[Turn]
     """Recent exchanges, when the task is the last turn of a chat."""
+    messages: Sequence[AnyMessage]
+    """The whole thread."""
     previous: Report | None
     """This graph's last report on the thread."""
 
