@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from redraft.checks.coverage.sentences import split_sentences
 
 _BULLET = re.compile(r"\s*(?:(?:[-*+•>|]|#{1,6})\s+)*(?:\d{1,3}[.)]\s+(?=\S))?")
-_BRACKETS = re.compile(r"[*_`]{0,2}\\?\[([^\[\]\n]{1,300}?)\\?\][*_`]{0,2}")
+_BRACKETS = re.compile(r"[*_`]{0,2}\\?[\[【]([^\[\]【\n]{1,300}?)\\?[\]】][*_`]{0,2}")
 _NOUN = r"(?:(?:clauses?|sections?|articles?|paragraphs?|§§?) ?)"
 _ID = r"(?:[\w./-]{1,40}|\(\w{1,6}\))(?:\(\w{1,6}\)|[./]\d{1,4}){0,8}"
 # Citations that a person may write instead, read only in a summary that has none in square brackets.
@@ -135,6 +136,7 @@ def _bare(item: str) -> str:
     return re.sub(rf"^{_NOUN}", "", item.strip(), flags=re.IGNORECASE).rstrip(".:")
 
 
+@lru_cache(maxsize=16_384)  # Each part of a long summary folds every id.
 def _fold(item: str) -> str:
     return ".".join(re.findall(r"\d+|[^\W\d]+|/|(?<=\d)-(?= ?\w)", _bare(item).casefold()))
 

@@ -74,7 +74,7 @@ _FORMS = (
     rf"(?P<currency>{_CURRENCY}) ?\[?(?P<sum>{NUMBER}(?: ?{SUFFIX})?)",
     rf"\bnet[ -]?(?P<net>\d{{1,3}})\b(?![,.]\d| ?%| {_UNIT})",
     rf"(?P<ordinal>{ORDINAL})(?: \({ORDINAL}\))?[ -](?P<nth>{_UNIT}|anniversary)",
-    rf"\ban? (?P<single>{_UNIT})",
+    rf"\b(?:an? |(?=annual))(?P<single>{_UNIT}|annual)",
     _QUANTITY,
 )
 # The lookahead only saves time: it skips spaces and the inside of words.

@@ -46,10 +46,11 @@ _PAGE_NUMBER = re.compile(rf"\d+(?:\.0)?{_SPACE}{{0,80}}(?:\n|$)")
 _LOOK = 160
 _CLOSED = re.compile(r"""(?:[.:;!?。][”"’')\]*_]{0,3}|[;,] (?:and|or|and/or)|[—>])$""")
 _REFERS = re.compile(
-    r"(?:\b(?:(?:sub-?)?(?:sections?|clauses?|paragraphs?)|articles?|exhibits?|schedules?|version|rule|of|in|to|under"
-    r"|through|see|with|the|by|at)|\b(?:no|nos|sec|art|para|vol|pp?|v|mr|mrs|ms|dr|e\.g|i\.e)\.|[§$])$",
+    r"(?:\b(?:(?:sub-?)?(?:section|clause|paragraph)|article|exhibit|schedule|version|rule)s?"
+    r"|\b(?:no|nos|sec|art|para|vol|pp?|v|mr|mrs|ms|dr|e\.g|i\.e)\.|[§$])$",
     re.IGNORECASE,
 )
+_PREPOSITION = re.compile(r"\b(?:of|in|to|under|through|see|with|the|by|at)$", re.IGNORECASE)
 _CAPITAL = re.compile(r"""(?:\s|[-–—:*_]|<[^<>]{1,120}>){0,80}+(?:["“‘'\[□]|\(\w{1,4}\)|\d+\.|([^\W\d_]))""")
 
 
@@ -60,6 +61,8 @@ def find_markers(text: str) -> Iterator[Marker]:
         gap = before[len(lead) :]
         opens_line = "\n" in gap or not lead
         if _REFERS.search(lead[-20:]) and not (opens_line and _is_title(lead)):
+            continue
+        if _PREPOSITION.search(lead[-20:]) and not (opens_line and match["closer"]):
             continue
         closed = not lead or bool(_CLOSED.search(lead[-12:]))
         # A wide gap within a line is often a line break that an export flattened.

@@ -12,6 +12,7 @@ _LINE = re.compile(r"\S[^\n]*")
 _ENDS_SENTENCE = re.compile(r"""(?:[.!?。؟।][”"’')\]*_]{0,3}|; and|;)$""")
 _BULLET = re.compile(r"[-*•▪●]\s")
 _SIGNATURES = re.compile(r"[*_]{0,2}in\s+witness\s+(?:whereof|of\s+which)", re.IGNORECASE)
+_SIGNATURE_FIELD = re.compile(r"\b(?:by|name|title|its|date|signature|attn|fax|tel|phone|e-?mail):", re.IGNORECASE)
 _MARKUP = re.compile(r"<[^<>]{1,200}>")
 _WIDEST_WRAP = 200
 
@@ -50,6 +51,8 @@ def is_heading(text: str) -> bool:
         return True
     if re.search(r"\b(?:shall|will|must|may|is|are|not|no)\b|[^\x00-\u052f\u2000-\u27ff]{15}", plain, re.IGNORECASE):
         return False
+    if re.search(r"\w\**:\** +\w", plain) and not _SIGNATURE_FIELD.search(plain):
+        return False  # "Governing law: Delaware" is a term.
     if all(word[0].isupper() for word in words if len(word) > 4) and any(word[0].isupper() for word in words):
         return len(words) <= 6 or not plain.endswith(".")
     return len(words) <= 5 and not _ends_sentence(plain) and not _BULLET.match(plain)

@@ -40,7 +40,8 @@ WRAPPED = (
         (f"# Goods\n\n{S}\n\n# Price\n\n{S}\n\n{S}", "P1 P2 P3"),
         (f"{S}\n{S}\n{S}", "P1 P2 P3"),
         (f"{WRAPPED}\n{WRAPPED}", "P1 P2"),
-        ("Rent: $500 a month\n\nDeposit: $900\n\nNo pets", "P1 P2 P3"),
+        ("Rent: $500 a month\n\nGoverning Law: Delaware\n\nNo pets", "P1 P2 P3"),
+        ("1. The Buyer pays for what it has agreed to\n2. The Seller delivers", "1 2"),
         ("第一条 买方应在交货后三十日内支付全部货款。\n第二条 卖方应保证货物的质量。", "P1 P2"),
     ],
 )

@@ -21,6 +21,7 @@ def unsupported(summary, source):
         ("60 days", "30 to 60 days"),
         ("30 days", "between 30 and 60 days"),
         ("1 year", "twelve (12) months"),
+        ("1-year periods", "renews annually"),
         ("2 years", "the second anniversary"),
         ("two weeks", "14 days"),
         ("5 working days", "five (5) Business Days"),
