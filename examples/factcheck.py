@@ -1,6 +1,6 @@
 """Answer from a source, with a ruling and a quote for each claim: python examples/factcheck.py"""
 
-from redraft.graphs.factcheck import create_factcheck_graph
+from redraft import create_factcheck_graph
 
 SOURCE = "The harbour bridge opened in March 1932. It is made of steel and carries trains, cars and bicycles."
 
