@@ -1,8 +1,6 @@
-"""What earlier runs taught."""
+"""What earlier runs taught, kept in a LangGraph store."""
 
-from dataclasses import dataclass
+from redraft.memory.journal import Journal
+from redraft.memory.settings import Memory
 
-
-@dataclass(frozen=True, kw_only=True)
-class Memory:
-    pass
+__all__ = ["Journal", "Memory"]

@@ -1,0 +1,43 @@
+import json
+from typing import Annotated, cast
+
+from typer import Option
+
+from redraft.cli.journal import RunId, Url, opened, when
+from redraft.cli.terminal import put
+
+
+def show(
+    run_id: RunId,
+    url: Url = None,
+    as_json: Annotated[bool, Option("--json", help="Print the stored report.")] = False,
+) -> None:
+    """Replay a stored run, lap by lap."""
+    from redraft.cli.progress import summary
+    from redraft.state.report import Report
+
+    with opened(url) as journal:
+        episode = journal.run(run_id)
+    report = episode["report"]
+    if as_json:
+        put(json.dumps(report))
+        return
+    put(f"run {episode['run_id']} ({episode['graph']}, {when(episode['at'])})")
+    put(f"task: {episode['inputs'].get('task', episode['summary'])}")
+    for number, lap in enumerate(report["iterations"], 1):
+        put(f"\nlap {number} ({lap['origin']})\n{_indented(lap['draft'])}")
+        score = "" if lap["score"] is None else f" (score {lap['score']:g})"
+        put("  " + ", ".join(f"{check['name']}: {check['outcome']}" for check in lap["checks"]) + score)
+        for finding in lap["findings"]:
+            fix = f" Fix: {fix}" if (fix := finding.get("fix")) else ""
+            put(f"  - {finding['severity']}: {_indented(finding['issue'] + fix).lstrip()}")
+    notes = {
+        "strengths": episode["strengths"],
+        "a better approach": episode["better_approach"],
+        "error": report["error"],
+    }
+    put("".join(f"\n{name}: {text}" for name, text in notes.items() if text) + f"\n{summary(cast(Report, report))}")
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"    {line}".rstrip() for line in text.splitlines())

@@ -1,0 +1,170 @@
+"""Reads and tends what a store holds of one user's runs."""
+
+import heapq
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Annotated, Any, TypeVar
+
+from langgraph.store.base import BaseStore
+from pydantic import Field
+
+from redraft.errors import InputError
+from redraft.memory import defects, health, instructions, records, tallies
+from redraft.memory.instructions import Group
+from redraft.memory.records import CORRECTIONS, EPISODES, LESSONS, Audience, Episode, Tally
+from redraft.memory.settings import DAY, Memory
+from redraft.memory.shelf import BATCH, ROOT, Shelf, label, names_under
+from redraft.memory.stores import shelf_in
+from redraft.state.validation import validated
+
+T = TypeVar("T")
+Positive: Any = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Share: Any = Annotated[float, Field(ge=0, le=1)]
+Count: Any = Annotated[int, Field(ge=1)]
+
+
+class Journal:
+    """The runs, lessons and corrections of `memory.user`. An id may be given by its first characters.
+
+    Its methods block, so call them through `asyncio.to_thread` from async code.
+    """
+
+    def __init__(self, store: BaseStore, memory: Memory | None = None) -> None:
+        self._store = store
+        self._memory = memory or Memory()
+
+    def runs(self, *, graph: str | None = None, limit: int = 20) -> list[Episode]:
+        """The latest, newest first."""
+        limit, found = validated(Count, limit, "limit"), list[Episode]()
+        for shelf in self._shelves(graph):
+            found += shelf.get(EPISODES, (tally["run_id"] for tally in tallies.read(shelf)[-limit:])).values()
+        return heapq.nlargest(limit, found, key=lambda episode: episode["at"])
+
+    def run(self, run_id: str) -> Episode:
+        return self._episode(run_id)[1]
+
+    def forget(self, run_id: str) -> str:
+        """Delete a run with its lessons and its correction, and return its whole id."""
+        shelf, run_id = self._locate(run_id)
+        _forget(shelf, {run_id})
+        instructions.forget(shelf, {run_id})
+        return run_id
+
+    def clear(self, *, graph: str | None = None, older_than_days: float | None = None) -> int:
+        """Delete many runs, and return how many. Standing instructions go too, unless it is by age."""
+        before = None if older_than_days is None else _days_ago(older_than_days, "older_than_days")
+        count = 0
+        for shelf in self._shelves(graph):
+            run_ids = {tally["run_id"] for tally in tallies.read(shelf) if before is None or tally["at"] < before}
+            _forget(shelf, run_ids)
+            count += len(run_ids)
+            for kind in records.KINDS if before is None else ():
+                shelf.delete(kind, shelf.keys(kind))
+        return count
+
+    def lessons(self, *, graph: str | None = None) -> list[Group]:
+        """Findings in groups, the most frequent first, each with the instruction that is proposed or in force."""
+        now = time.time()
+        found = [group for shelf in self._shelves(graph) for group in instructions.groups(shelf, self._memory, now)]
+        return sorted(found, key=lambda group: (-group["count"], group["id"]))
+
+    def promote(self, lesson_id: str, *, to: Audience = "producer", text: str | None = None) -> str:
+        """Make a group a standing instruction, in the proposed words or in `text`, and return those words."""
+        if to not in ("producer", "critic"):
+            raise InputError(f"An instruction cannot go to {to!r}. Give producer or critic.")
+        group = self._group(lesson_id)
+        return instructions.promote(self._shelf(group["graph"]), group, to, text, self._memory, time.time())["text"]
+
+    def retire(self, lesson_id: str) -> None:
+        """Stop using a group, as a lesson and as an instruction, until it is promoted."""
+        group = self._group(lesson_id)
+        instructions.retire(self._shelf(group["graph"]), group, time.time())
+
+    def feedback(self, run_id: str, *, correct: str | None = None, reason: str = "") -> None:
+        """Record that a run's output was wrong, with the `correct` one if it is known."""
+        shelf, episode = self._episode(run_id)
+        defects.correct(shelf, episode, correct, reason, self._memory, time.time())
+
+    def cases(self, *, graph: str | None = None, caught: bool = True) -> Iterator[dict[str, Any]]:
+        """Missed defects, and `caught` ones, as rows of inputs with `draft`, `label`, `kind` and perhaps `gold`.
+
+        A run whose source was not kept gives none, since its drafts cannot be judged again.
+        """
+        for shelf in self._shelves(graph):
+            corrections = shelf.read(CORRECTIONS)
+            faulty = [tally["run_id"] for tally in tallies.read(shelf) if tally["passed_at"] != 1] if caught else []
+            run_ids = list(dict.fromkeys([*corrections, *faulty]))
+            for start in range(0, len(run_ids), BATCH):
+                for run_id, episode in shelf.get(EPISODES, run_ids[start : start + BATCH]).items():
+                    if "source" not in episode["withheld"]:
+                        yield from defects.cases(episode, corrections.get(run_id), caught=caught)
+
+    def stats(
+        self,
+        *,
+        graph: str | None = None,
+        days: float | None = None,
+        target_seconds: float = 15,
+        target_share: float = 0.9,
+    ) -> dict[str, Any]:
+        """The loop's health over the last `days`, or over all runs."""
+        seconds = validated(Positive, target_seconds, "target_seconds")
+        share = validated(Share, target_share, "target_share")
+        since = 0 if days is None else _days_ago(days, "days")
+        runs, corrected, counts, warnings = list[Tally](), set[str](), {}, []
+        for shelf in self._shelves(graph):
+            if own := [tally for tally in tallies.read(shelf) if tally["at"] >= since]:
+                runs += own
+                corrected.update(shelf.read(CORRECTIONS))
+                counts[shelf.graph] = len(own)
+                warnings += health.warnings(shelf.graph, own, corrected)
+        return {**health.figures(runs, corrected, seconds, share), "graphs": counts, "warnings": warnings}
+
+    def _shelf(self, graph: str) -> Shelf:
+        return shelf_in(self._store, self._memory.user, graph)
+
+    def _shelves(self, graph: str | None = None) -> list[Shelf]:
+        if graph is not None and not graph.strip():
+            raise InputError("The graph's name is empty. Give one, or leave it out.")
+        shelf = self._shelf("")
+        graphs = [graph] if graph else names_under(shelf.batch, (ROOT, label(shelf.user)), 4)
+        return [replace(shelf, graph=name) for name in graphs]
+
+    def _locate(self, start: str) -> tuple[Shelf, str]:
+        shelves = self._shelves()
+        for shelf in shelves if start else ():
+            if shelf.get(EPISODES, [start]):
+                return shelf, start
+        known = {tally["run_id"]: (shelf, tally["run_id"]) for shelf in shelves for tally in tallies.read(shelf)}
+        return _only(known, start, "run")
+
+    def _episode(self, start: str) -> tuple[Shelf, Episode]:
+        shelf, run_id = self._locate(start)
+        if not (found := shelf.get(EPISODES, [run_id])):
+            raise InputError(f"Run {run_id} is incomplete, or a newer Redraft stored it. Upgrade, or forget it.")
+        return shelf, found[run_id]
+
+    def _group(self, start: str) -> Group:
+        return _only({group["id"]: group for group in self.lessons()}, start, "lesson")
+
+
+def _forget(shelf: Shelf, run_ids: set[str]) -> None:
+    """The tallies go last, so that an attempt that was cut short can be made again."""
+    shelf.delete(LESSONS, [key for key in shelf.keys(LESSONS) if key.rpartition(":")[0] in run_ids])
+    shelf.delete(CORRECTIONS, run_ids.intersection(shelf.keys(CORRECTIONS)))
+    shelf.delete(EPISODES, run_ids)
+    tallies.remove(shelf, run_ids)
+
+
+def _only(known: Mapping[str, T], start: str, noun: str) -> T:
+    found = [name for name in known if start and name.startswith(start)]
+    if not found:
+        raise InputError(f"No {noun} has the id {start!r}. `redraft {noun}s` lists them.")
+    if len(found) > 1 and start not in known:
+        raise InputError(f"{len(found)} {noun}s have an id that starts with {start!r}. Give more of it.")
+    return known[start if start in known else found[0]]
+
+
+def _days_ago(days: float, name: str) -> float:
+    return float(time.time() - validated(Positive, days, name) * DAY)
