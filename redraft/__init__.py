@@ -23,9 +23,13 @@ _HOMES = {
     "CheckResult": "state.findings",
     "Finding": "state.findings",
     "InputError": "errors",
+    "Journal": "memory",
+    "Memory": "memory",
+    "ReflectionMiddleware": "graphs.middleware",
     "Report": "state.report",
     "Role": "models.role",
     "Sandbox": "checks.sandbox",
+    "as_node": "graphs.embedding",
     "create_chat_graph": "graphs.chat",
     "create_code_graph": "graphs.code",
     "create_extract_graph": "graphs.extract",
@@ -36,6 +40,7 @@ _HOMES = {
     "create_sql_graph": "graphs.sql",
     "create_summary_graph": "graphs.summary",
     "create_reflection_graph": "graphs.reflect",
+    "ship_then_refine": "graphs.shipping",
 }
 __all__ = list(_HOMES)
 

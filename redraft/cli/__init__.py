@@ -16,7 +16,7 @@ def main() -> None:
     load_dotenv(find_dotenv(usecwd=True))
     logging.getLogger("redraft").addHandler(logging.StreamHandler())
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
     except InputError as error:

@@ -21,7 +21,9 @@ from redraft.runtime.step import Node, NodeFunction
 from redraft.state.loop import LoopState
 
 
-def build(recipe: Recipe, model: Role | ModelLike | None, options: Options, *, producer: NodeFunction = producer) -> Graph:
+def build(
+    recipe: Recipe, model: Role | ModelLike | None, options: Options, *, producer: NodeFunction = producer
+) -> Graph:
     """A bigger job gives its own `producer`, which runs inner loops and closes its laps itself."""
     loop = Loop(recipe, model, options)
     graph = frame(loop, LoopState)

@@ -52,6 +52,10 @@ class Agent(Model):
         replies.price(no_usage(), "")  # Reads the price list now, off the event loop.
         self.loaded = True
 
+    def has_price(self) -> bool:
+        """Not known until it has run. A cost budget stops the run if it is still unknown then."""
+        return True
+
     def call(self, request: Request, temperature: float | None) -> Call:
         tally = _Tally(request)
         given: Any = request.messages()

@@ -37,8 +37,8 @@ class Model(ABC):
     def load(self) -> None:  # noqa: B027  Most have nothing to load.
         """Do the slow, blocking part of getting ready."""
 
-    def has_price(self) -> bool:
-        return False
+    @abstractmethod
+    def has_price(self) -> bool: ...
 
     @abstractmethod
     def call(self, request: Request, temperature: float | None) -> Call: ...

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from redraft.prompts.fence import bullets, fenced, paragraphs
-from redraft.prompts.producer import finding_line
+from redraft.prompts.producer import finding_line, tool_results
 from redraft.state.findings import Criterion
 from redraft.state.loop import Run
 from redraft.state.report import CRITIC, FindingRecord, Iteration
@@ -49,6 +49,7 @@ def _case(iteration: Iteration, criteria: Sequence[Criterion]) -> str:
     texts = (criterion.text.replace("\n", "\n   ") for criterion in criteria)
     numbered = "\n".join(f"{number}. {text}" for number, text in enumerate(texts, 1))
     return paragraphs(
+        tool_results(iteration["tool_calls"]),
         evidence and fenced("evidence", evidence),
         iteration["dispute"] and fenced("objection", iteration["dispute"]),
         numbered and f"Criteria:\n{numbered}",

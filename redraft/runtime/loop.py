@@ -78,15 +78,18 @@ class Loop:
         if not self._critic:
             return None
         role, model = self._critic
-        if run["settings"]["critic_mode"] == "self":
-            return _cast(role, self.producer(run).model)
-        return _cast(role, self._model(run["critic"], model or self.producer(run).model))
+        return _cast(role, self._model(run["critic"], model or self._own_critic(self.producer(run).model)))
 
     def checks(self, inputs: Inputs) -> list[Check]:
         return named([*self.recipe.checks(inputs), *self._checks])
 
     def check_names(self, inputs: Inputs) -> list[str]:
         return [check.name for check in self.checks(inputs)] + ([CRITIC] if self._critic else [])
+
+    def _own_critic(self, producer: Model) -> Model:
+        """An agent cannot judge, but the model that revises its answers can."""
+        reviser = self._reviser[1] if self._reviser else None
+        return reviser if reviser and isinstance(producer, Agent) else producer
 
     def _model(self, name: str | None, default: Model) -> Model:
         if name and name not in self._offered:
@@ -95,7 +98,7 @@ class Loop:
         return self._offered[name] if name else default
 
     def _refuse_contradictions(self, settings: Settings) -> None:
-        model = self._critic and (self._critic[1] or self._producer.model)
+        model = self._critic and (self._critic[1] or self._own_critic(self._producer.model))
         if isinstance(model, Agent):
             raise InputError("A chain or an agent cannot be the critic. Give critic= a chat model, a spec or None.")
         if settings["target_score"] is not None and (not self._critic or settings["verdict"] == "sentinel"):

@@ -38,11 +38,11 @@ class Blocking:
             if not inspect.isawaitable(result):
                 return result
             # In a thread, because a notebook's own loop may be running in this one.
-            return _in_thread(lambda: asyncio.run(_within(result, timeout))).result()
+            return in_thread(lambda: asyncio.run(_within(result, timeout))).result()
 
         if timeout is None:
             return to_the_end()
-        work = _in_thread(to_the_end)
+        work = in_thread(to_the_end)
         if not futures.wait([work], timeout).done:
             raise Expired
         return work.result()
@@ -54,14 +54,14 @@ class Blocking:
         time.sleep(seconds)
 
     async def gather(self, work: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
-        return [result.result() for result in [_in_thread(partial(finish, each)) for each in work]]
+        return [result.result() for result in [in_thread(partial(finish, each)) for each in work]]
 
 
 class Awaiting:
     async def call(self, function: Callable[[], Any], timeout: float | None) -> Any:
         async def to_the_end() -> Any:
             native = inspect.iscoroutinefunction(function)
-            result = function() if native else await asyncio.wrap_future(_in_thread(function))
+            result = function() if native else await asyncio.wrap_future(in_thread(function))
             return await result if inspect.isawaitable(result) else result
 
         return await _within(to_the_end(), timeout)
@@ -86,7 +86,7 @@ async def _within(work: Awaitable[T], timeout: float | None) -> T:
         raise
 
 
-def _in_thread(function: Callable[[], T]) -> futures.Future[T]:
+def in_thread(function: Callable[[], T]) -> futures.Future[T]:
     """A daemon thread, not a pool: work that hangs must hold up neither other runs nor the process's exit."""
     future: futures.Future[T] = futures.Future()
     future.set_running_or_notify_cancel()

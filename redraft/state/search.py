@@ -1,0 +1,36 @@
+"""The state of a search for a solution, step by step."""
+
+from typing_extensions import TypedDict
+
+from redraft.state.loop import LoopState
+from redraft.state.report import ToolCall
+
+
+class Stride(TypedDict):
+    """A step of the solution."""
+
+    text: str
+    dispute: str
+    tool_calls: list[ToolCall]
+
+
+class DeadEnd(TypedDict):
+    depth: int
+    """How many steps stood before it."""
+    text: str
+    why: str
+
+
+class Search(TypedDict):
+    path: list[Stride]
+    dead_ends: list[DeadEnd]
+    proposed: int
+    """Steps asked for so far, kept or not. It only grows, so the search ends."""
+    furthest: list[Stride]
+    """The longest path so far: what there is to show if no answer is reached."""
+    guidance_heard: int
+    """Each new word from a person starts a new search."""
+
+
+class SearchState(LoopState):
+    search: Search
