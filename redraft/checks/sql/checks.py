@@ -60,6 +60,7 @@ def run_query(database: Database, sql: str) -> CheckResult:
         "preview": [[_plain(cell) for cell in row] for row in result.rows[:_PREVIEW_ROWS]],
         "row_count": len(result.rows),
         "capped": result.capped,
+        "row_values": database.row_values,
     }
     return CheckResult(findings, evidence=_evidence(result, database.row_values), details=details)
 

@@ -1,5 +1,6 @@
 """An engine's error, turned into what to change."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -7,7 +8,6 @@ from rapidfuzz import fuzz, process, utils
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
-from redraft.checks.sql.catalog import Field
 from redraft.checks.sql.query import Query, shown
 from redraft.state.findings import Finding
 
@@ -76,15 +76,17 @@ def _column_fault(query: Query, scope: Scope, column: exp.Column) -> str:
 
 def missing_column(query: Query, name: str) -> str:
     """Where a column that the query's tables lack is to be found."""
-    others = [table for table in query.catalog.tables if table not in query.tables and table.column(name)]
-    paths = {table: query.catalog.path(table, query.tables) for table in others[:20]}
-    if table := min(paths, key=lambda table: len(paths[table]) or 99, default=None):
-        joins = ", then ".join(f"`{link}`" for link in reversed(paths[table]))
-        return f"`{name}` is a column of `{table}`, which the query doesn't join." + f" Join on {joins}." * bool(joins)
     if holder := next((table for table in query.tables if table.column(name)), None):
-        return f"`{name}` is a column of `{holder}`, which this part of the query doesn't read."
-    fields = [Field(table, column) for table in query.tables for column in table.columns]
-    return f"No table has a column `{name}`.{_nearest(name, [field.column.name for field in fields])}"
+        return f"`{name}` is a column of `{holder}`, but this part of the query cannot see it."
+    near = _nearest(name, [column.name for table in query.tables for column in table.columns])
+    others = [table for table in query.catalog.tables if table.column(name)]
+    paths = {table: query.catalog.path(table, query.tables) for table in others}
+    if not (table := min(paths, key=lambda table: len(paths[table]) or math.inf, default=None)):
+        return f"No table has a column `{name}`.{near}"
+    where = f"`{name}` is a column of `{table}`, which the query doesn't join."
+    if not paths[table] or (near and len(paths[table]) > 1):
+        return where + near  # So far away, it is more likely a wrong guess at a name.
+    return f"{where} Join on {', then '.join(f'`{link}`' for link in reversed(paths[table]))}."
 
 
 def _nearest(name: str, known: list[str]) -> str:

@@ -31,3 +31,11 @@ def singular(word: str) -> str:
         return word
     word = re.sub(r"ies?$", "y", word)
     return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|(?<![su])s$", "", word)
+
+
+def most_related(question: str, texts: list[str], count: int, *, unrelated: bool = True) -> list[str]:
+    """The texts that share the most words with the question, in their own order."""
+    asked = set(words(question)) - COMMON
+    shared = {text: len(asked.intersection(words(text))) for text in texts}
+    best = sorted(shared, key=lambda text: -shared[text])[:count]
+    return [text for text in shared if text in best and (unrelated or shared[text])]

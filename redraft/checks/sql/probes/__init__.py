@@ -6,7 +6,7 @@ from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope
 
 from redraft.checks.sql.engines.base import QueryError, QueryTimeout
-from redraft.checks.sql.probes import fan_out, grain, joins, literals, nulls, pitfalls, question, quotes
+from redraft.checks.sql.probes import fan_out, grain, joins, literals, nulls, pitfalls, question, quotes, subtotals
 from redraft.checks.sql.probes.prober import Prober
 from redraft.state.findings import Finding
 
@@ -17,6 +17,7 @@ _PROBES: dict[str, Callable[[Prober, Scope], Iterator[Finding]]] = {
     "missing join conditions": joins.missing_join,
     "joins on unrelated columns": joins.unrelated_join,
     "join fan-out": fan_out.fan_out,
+    "overlapping subtotals": subtotals.overlapping_subtotals,
     "filter values": literals.literals,
     "NULL under NOT IN": nulls.not_in_null,
     "ungrouped columns": grain.wrong_grain,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from sqlglot import exp
-from sqlglot.optimizer.scope import Scope
+from sqlglot.optimizer.scope import Scope, find_all_in_scope
 
 from redraft.checks.sql import clauses
 from redraft.checks.sql.catalog import Catalog, Field, Link
@@ -16,6 +16,8 @@ from redraft.checks.sql.words import words
 from redraft.state.findings import Finding, Severity
 
 _SAMPLED_KEYS = 1000
+
+Doubt = tuple[Severity, str]
 
 
 def missing_join(prober: Prober, scope: Scope) -> Iterator[Finding]:
@@ -71,14 +73,26 @@ def unrelated_join(prober: Prober, scope: Scope) -> Iterator[Finding]:
     between: dict[frozenset[str], list[tuple[exp.Expr, Field, Field]]] = defaultdict(list)
     for test in clauses.conditions(scope.expression):
         if isinstance(test, exp.EQ) and len(pair := frozenset(clauses.aliases(test))) == 2:
-            left, right = prober.query.field(test.left), prober.query.field(test.right)
+            left, right = _field(prober, test.left), _field(prober, test.right)
             if left and right:
                 between[pair].append((test, left, right))
-    for tests in between.values():
+    groups = list(between.values())
+    for test in find_all_in_scope(scope.expression, exp.In):  # IN (SELECT ...) is a join too.
+        if isinstance(listed := test.args.get("query") and test.args["query"].unnest(), exp.Select):
+            left, right = _field(prober, test.this), _field(prober, listed.selects[0].unalias())
+            if left and right:
+                groups.append([(test, left, right)])
+    for tests in groups:
         # Beside a sound join, another equality is a filter.
         if not any(_related(catalog, left, right) for _, left, right in tests):
             for test, left, right in tests:
                 yield from _judge(prober, scope, test, left, right)
+
+
+def _field(prober: Prober, node: exp.Expr) -> Field | None:
+    while isinstance(node, exp.Lower | exp.Upper | exp.Trim) or (isinstance(node, exp.Cast) and node.is_type("text")):
+        node = node.this
+    return prober.query.field(node)
 
 
 def _related(catalog: Catalog, left: Field, right: Field) -> bool:
@@ -93,27 +107,46 @@ def _judge(prober: Prober, scope: Scope, test: exp.Expr, left: Field, right: Fie
     path = catalog.path(left.table, [right.table])
     if left.table is right.table:
         path = [link for link in catalog.links[left.table] if link.tables == (left.table, left.table)]
-    entities = [_entity(catalog, left), _entity(catalog, right)]
-    same_name = words(left.column.name) == words(right.column.name)
-    refers = _refers(catalog, left, declared=True) or _refers(catalog, right, declared=True)
-    severity: Severity = "blocking"
-    if all(entities) and (refers or (path and not any(_names_a_role(catalog, end) for end in (left, right)))):
-        reason = f"one identifies `{entities[0]}` and the other `{entities[1]}`"
-    else:
-        if entities[0] and not entities[1]:
-            left, right = right, left
-        total, shared = _overlap(prober, scope, left, right)
-        if not total or shared * 2 > total or (shared and not any(entities)):
-            return
-        if shared and (back := _overlap(prober, scope, right, left)) and back[1] * 2 > back[0] and not path:
-            return
-        reason = f"only {shared} of {total} sampled values of `{left}` occur in `{right}`"
-        # Lists of the same thing may have nothing in common, and finding that out is a fair question.
-        alike = same_name or words(left.column.name)[-1:] == words(right.column.name)[-1:] != ["id"]
-        if (alike and not any(entities)) or (not path and (shared or alike)):
-            severity = "advisory"
-    issue = f"`{shown(test)}` joins unrelated columns: {reason}."
-    yield Finding(issue, _join_on(path), shown(test), severity, "unrelated_join", shown(test), disputable=True)
+    doubt = _different_keys(catalog, left, right, linked=bool(path))
+    # A function such as LOWER may make values meet that differ as they are stored.
+    plain = not test.find(exp.Lower, exp.Upper, exp.Trim, exp.Cast)
+    if plain and not doubt:
+        doubt = _different_values(prober, scope, left, right, linked=bool(path))
+    if doubt:
+        severity, reason = doubt
+        issue = f"`{shown(test)}` joins unrelated columns: {reason}."
+        yield Finding(issue, _join_on(path), shown(test), severity, "unrelated_join", shown(test), disputable=True)
+
+
+def _different_keys(catalog: Catalog, left: Field, right: Field, *, linked: bool) -> Doubt | None:
+    """Small numbers overlap by chance, so between two keys only the schema can tell."""
+    first, second = _entity(catalog, left), _entity(catalog, right)
+    if not first or not second:
+        return None
+    reason = f"one identifies `{first}` and the other `{second}`"
+    if _refers(catalog, left, declared=True) or _refers(catalog, right, declared=True):
+        return "blocking", reason
+    if _names_a_role(catalog, left) or _names_a_role(catalog, right):
+        return None
+    # With no other way between them, `users.id = profiles.id` may be one thing split over two tables.
+    both_named = all(len(words(end.column.name)) > 1 for end in (left, right))
+    return "blocking" if linked or both_named else "advisory", reason
+
+
+def _different_values(prober: Prober, scope: Scope, left: Field, right: Field, *, linked: bool) -> Doubt | None:
+    keys = [end for end in (left, right) if _entity(prober.query.catalog, end)]
+    if keys == [left]:
+        left, right = right, left
+    total, shared = _overlap(prober, scope, left, right)
+    if not total or shared * 2 > total or (shared and not keys):
+        return None
+    if shared and not linked and (back := _overlap(prober, scope, right, left))[1] * 2 > back[0]:
+        return None  # A lookup table that covers only some of the values.
+    # Two lists of one sort of thing may have nothing in common, and finding that out is a fair question.
+    alike = words(left.column.name)[-1:] == words(right.column.name)[-1:]
+    unproven = (alike and not keys) or (not linked and (shared or alike))
+    reason = f"{shared} of {total} sampled values of `{left}` occur in `{right}`"
+    return "advisory" if unproven else "blocking", reason
 
 
 def _refers(catalog: Catalog, field: Field, *, declared: bool) -> bool:

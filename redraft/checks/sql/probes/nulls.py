@@ -17,7 +17,7 @@ def equals_null(prober: Prober, scope: Scope) -> Iterator[Finding]:
             test = test.parent
         if isinstance(test, exp.If) and null.arg_key == "this" and test.parent and test.parent.this:
             test = test.parent  # CASE x WHEN NULL
-        elif not isinstance(test, exp.EQ | exp.NEQ | exp.In):
+        elif not isinstance(test, exp.EQ | exp.NEQ | exp.GT | exp.GTE | exp.LT | exp.LTE | exp.In):
             continue
         issue = f"`{shown(test)}` compares with NULL, and such a comparison is never true."
         yield Finding(issue, "Use IS NULL or IS NOT NULL.", shown(test), kind="equals_null", subject=shown(test))

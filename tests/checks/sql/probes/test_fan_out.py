@@ -19,6 +19,8 @@ JOIN = "FROM orders o JOIN lines l ON l.order_id = o.id"
         f"WITH t AS (SELECT o.*, quantity {JOIN}), u(s) AS (SELECT shipping * 2 FROM t) SELECT SUM(s) FROM u",
         f"SELECT name, (SELECT SUM(shipping) {JOIN} WHERE o.customer_id = c.id) FROM customers c",
         f"SELECT 1 FROM settings UNION ALL SELECT SUM(shipping) {JOIN}",
+        f"WITH t AS (SELECT product_id, SUM(shipping) AS s {JOIN} GROUP BY 1) SELECT SUM(s) FROM t",
+        f"SELECT SUM(shipping) FROM (SELECT DISTINCT o.id, shipping, product_id {JOIN}) t",
         "SELECT SUM(shipping) FROM orders, refunds WHERE sale = id",
         "SELECT SUM(shipping) FROM paid LEFT JOIN tickets USING (customer_id)",
         "SELECT SUM(shipping) FROM orders NATURAL JOIN tickets",
@@ -48,6 +50,7 @@ def test_an_inflated_aggregate_is_blocked(shop, kinds, sql):
         "SELECT SUM(shipping), SUM(n) FROM orders o JOIN "
         "(SELECT order_id, SUM(quantity) AS n FROM lines GROUP BY 1) q ON q.order_id = o.id",
         "SELECT SUM(COALESCE(amount, 1)), COUNT(amount) FROM orders LEFT JOIN refunds ON sale = id",
+        f"WITH t AS (SELECT product_id, SUM(shipping) AS s {JOIN} GROUP BY 1) SELECT AVG(s) FROM t",
         "SELECT SUM(shipping * tax) FROM orders, settings",
         "SELECT SUM(shipping) FROM paid JOIN customers c ON c.id = customer_id",
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4) "

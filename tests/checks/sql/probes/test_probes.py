@@ -25,6 +25,7 @@ WRONG = {
         "SELECT sku FROM products p JOIN lines l ON l.order_id = p.id",
         "SELECT name FROM customers c JOIN products p ON p.sku = c.name",
         "SELECT name FROM customers c JOIN orders o ON o.shipping = c.id",
+        "SELECT name FROM customers WHERE id IN (SELECT product_id FROM lines)",
         "SELECT action FROM tickets t JOIN orders o ON o.id = t.customer_id",
     ],
     "no_table": ["SELECT 42"],

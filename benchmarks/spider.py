@@ -1,0 +1,66 @@
+"""The Spider questions, and how an answer is scored."""
+
+import json
+import random
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Question:
+    id: int
+    database: str
+    path: Path
+    text: str
+    gold: str
+    gold_rows: int
+
+
+def load(folder: Path) -> list[Question]:
+    rows = map(json.loads, (folder / "dev.jsonl").read_text().splitlines())
+    return [
+        Question(
+            row["id"],
+            row["db_id"],
+            folder / "database" / f"{row['db_id']}.sqlite",
+            row["question"],
+            row["query"],
+            row["gold_row_count"],
+        )
+        for row in rows
+    ]
+
+
+def split(questions: list[Question]) -> tuple[list[Question], list[Question]]:
+    """The 40 questions that are reported, and those for tuning, which share no gold query with them."""
+    answerable = [question for question in questions if question.gold_rows]
+    reported = sorted(random.Random(0).sample(answerable, 40), key=lambda question: question.id)
+    taken = {question.gold for question in reported}
+    return reported, [question for question in answerable if question.gold not in taken]
+
+
+def result(path: Path, sql: str) -> list[tuple] | None:
+    """None when the query fails, or takes very long."""
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        steps = iter(range(300))
+        connection.set_progress_handler(lambda: next(steps, None) is None, 100_000)
+        try:
+            rows = connection.execute(sql).fetchall()
+        except sqlite3.Error:
+            return None
+    return [tuple(round(cell, 6) if isinstance(cell, float) else cell for cell in row) for row in rows]
+
+
+def is_right(question: Question, sql: str) -> bool:
+    """The gold's rows, with the columns in any order. Row order counts when the gold sorts."""
+    gold, rows = result(question.path, question.gold), result(question.path, sql)
+    if not gold or not rows or len(rows) != len(gold) or len(rows[0]) != len(gold[0]):
+        return rows == gold
+    gather = list if "order by" in question.gold.lower() else Counter
+    width = len(gold[0])
+    orders = permutations(range(width)) if width <= 6 else [range(width)]
+    return any(gather(tuple(row[i] for i in order) for row in rows) == gather(gold) for order in orders)

@@ -1,0 +1,148 @@
+"""SQL that runs on a read-only database, and that no probe of the data proves wrong."""
+
+import os
+import re
+import threading
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any, Unpack
+
+from pydantic import Field
+
+from redraft.checks.base import Check
+from redraft.checks.sql import WAIVABLE, Database, probe_query, run_query
+from redraft.checks.sql.preview import preview
+from redraft.checks.sql.words import most_related, words
+from redraft.errors import InputError
+from redraft.graphs.frame import Graph
+from redraft.graphs.loop import build
+from redraft.models.role import ModelLike, Role
+from redraft.prompts import producer as producer_prompts
+from redraft.prompts import sql as prompts
+from redraft.prompts.fence import code_block, paragraphs
+from redraft.runtime.options import Options
+from redraft.runtime.recipe import Assignment, Inputs, Job, Recipe
+from redraft.state.inputs import Input
+from redraft.state.report import Iteration, Report
+
+Target = str | os.PathLike[str]
+EXAMPLES_SHOWN = 5
+
+
+class SqlInput(Input, total=False):
+    database: Annotated[str, Field(description="The name of one of the databases that this graph offers.")]
+    conventions: Annotated[str, Field(description="House rules, such as what counts as revenue.")]
+    examples: Annotated[str, Field(description="Right queries, each under a comment and ending in a semicolon.")]
+    waive: Annotated[list[str], Field(description="Kinds of finding that are intended, such as fan_out.")]
+
+
+class Sql(Recipe):
+    name = "sql"
+    inputs = SqlInput
+    brief = prompts.BRIEF
+    critic_brief = prompts.CRITIC_BRIEF
+    rubric = prompts.RUBRIC
+    language = "sql"
+
+    def __init__(self, targets: Mapping[str, Target], connect: Callable[[Target], Database], **defaults: Any) -> None:
+        super().__init__(**defaults)
+        self._targets = dict(targets)
+        self._connect = connect
+        self._opened: dict[str, Database] = {}
+        self._lock = threading.Lock()
+
+    def assign(self, job: Job) -> Assignment:
+        if unknown := set(job.inputs.get("waive", ())) - set(WAIVABLE):
+            raise InputError(f"{min(unknown)} cannot be waived. Choose among: {', '.join(WAIVABLE)}.")
+        name, question = self._name(job), job.inputs["task"]
+        database = self._database(name)
+        snapshot = database.snapshot()
+        last = job.previous if job.previous and job.previous["details"].get("database") == name else None
+        conventions = job.inputs.get("conventions", "")
+        queries = [query.strip() for query in re.split(r"(?<=;)[ \t]*\r?\n", job.inputs.get("examples", ""))]
+        examples = most_related(question, list(filter(None, queries)), EXAMPLES_SHOWN)
+
+        # A convention such as "revenue is the sum of invoices.total" says which tables the question needs.
+        hints = most_related(question, [*conventions.splitlines(), *examples], 2, unrelated=False)
+        used = f" {' '.join(words(last['output']))} " if last else ""
+        found = snapshot.index.slice(
+            " ".join([question, *hints]),
+            snapshot.values.named_in(question),
+            keep=[table for table in snapshot.catalog.tables if f" {' '.join(words(table.name))} " in used],
+        )
+        earlier = "" if job.previous else producer_prompts.conversation(job.conversation)
+        context = paragraphs(
+            prompts.schema(database.engine.title, found.definitions),
+            prompts.conventions(conventions),
+            prompts.examples(examples),
+            prompts.previous(last["task"], last["output"]) if last and last["output"] else earlier,
+            prompts.values(found.values if database.row_values else ""),
+        )
+        return Assignment(context, notes={"database": name})
+
+    def checks(self, inputs: Inputs) -> Sequence[Check]:
+        # Opening a database may block, so it waits until a check runs.
+        database, waive = partial(self._database, inputs["database"]), inputs.get("waive", ())
+        return [
+            Check("runs", lambda sql: run_query(database(), sql), gate=True),
+            Check("probes", lambda sql: probe_query(database(), sql, inputs["task"], waive=waive)),
+        ]
+
+    def choose(self, inputs: Inputs, blocks: list[str]) -> str:
+        """The last block that is a query: a reply may go on to show its result."""
+        start = re.compile(r"^[ \t(]*(select|with|from)\s", re.I | re.M)
+        return next((block for block in reversed(blocks) if start.search(block)), blocks[-1])
+
+    def details(self, inputs: Inputs, best: Iteration) -> dict[str, Any]:
+        return {**best["details"], "database": inputs.get("database")}
+
+    def present(self, report: Report) -> str:
+        details = report["details"]
+        if "preview" not in details:
+            return super().present(report)
+        # The message may become part of a host agent's prompt.
+        table = code_block("text", preview(details)) if details["row_values"] else ""
+        # A literal in the explanation must not become a Markdown link, an image or a tag.
+        explanation = re.sub(r"<(?=[A-Za-z/!])|(?<=\])[(\[:]", r" \g<0> ", details["explanation"])
+        return paragraphs(super().present(report), explanation, table)
+
+    def _name(self, job: Job) -> str:
+        """A follow-up stays on the thread's database."""
+        name = job.inputs.get("database") or (job.previous and job.previous["details"].get("database"))
+        if len(self._targets) == 1 and ("database" not in job.inputs or str(name) in map(str, self._targets.values())):
+            return next(iter(self._targets))
+        return str(name)
+
+    def _database(self, name: str) -> Database:
+        if not self._targets:
+            raise InputError("This graph has no database. Give it one with database= or --db.")
+        if name not in self._targets:
+            # What was asked for is not repeated: it may be a URL with a password.
+            raise InputError(f"Name a database that this graph offers: {', '.join(self._targets)}.")
+        with self._lock:
+            if name not in self._opened:
+                self._opened[name] = self._connect(self._targets[name])
+            return self._opened[name]
+
+
+def create_sql_graph(
+    producer: Role | ModelLike | None = None,
+    *,
+    database: Target | Mapping[str, Target] | None = None,
+    conventions: str | None = None,
+    examples: str | None = None,
+    waive: Collection[str] = (),
+    query_timeout: float = 5.0,
+    max_rows: int = 1000,
+    row_values: bool = True,
+    **options: Unpack[Options],
+) -> Graph:
+    """A graph that answers a question with SQL.
+
+    `database` is a path or a URL, or a mapping of names to them. A run's `database` input only picks among
+    those names. With `row_values=False`, no stored value reaches a model.
+    """
+    targets = database if isinstance(database, Mapping) else {} if database is None else {"default": database}
+    connect = partial(Database, timeout=query_timeout, max_rows=max_rows, row_values=row_values)
+    kinds = [waive] if isinstance(waive, str) else list(waive)
+    return build(Sql(targets, connect, conventions=conventions, examples=examples, waive=kinds), producer, options)
