@@ -12,12 +12,13 @@ def new_search() -> Search:
 
 
 def stride(step: Iteration) -> Stride:
-    return {"text": step["draft"], "dispute": step["dispute"], "tool_calls": step["tool_calls"]}
+    faults = blockers(step["findings"])
+    return {"text": step["draft"], "faults": faults, "dispute": step["dispute"], "tool_calls": step["tool_calls"]}
 
 
 def forward(search: Search, step: Iteration) -> Search:
     path = [*search["path"], stride(step)]
-    return {**search, "path": path, "furthest": max(search["furthest"], path, key=len)}
+    return {**search, "path": path, "furthest": max(path, search["furthest"], key=len)}
 
 
 def back(search: Search, depth: int, rejected: Iteration) -> Search:

@@ -11,9 +11,8 @@ from redraft.nodes.checks import run_checks
 from redraft.nodes.producer import producer
 from redraft.prompts.reason import numbered
 from redraft.runtime.step import NodeFunction, Step
-from redraft.state.findings import Finding
 from redraft.state.loop import Halt, Update
-from redraft.state.report import Iteration, Report, blockers, new_iteration, recorded
+from redraft.state.report import Iteration, Report, blockers, new_iteration
 from redraft.state.search import Search, SearchState, Stride
 
 DRAFTS_OF_A_STEP = 2
@@ -43,7 +42,7 @@ def advancing(step_loop: Runnable[Any, Any]) -> NodeFunction:
             return await _give_up(state, step, max(unjudged, search["furthest"], key=len), halt)
         search = moves.back(search, max(0, len(search["path"]) - 1), proposal)
         step.emit("note", text=f"step {len(unjudged)} failed: {blockers(proposal['findings'])[0]['issue']}")
-        return {"search": {**search, "furthest": search["furthest"] or unjudged}}
+        return {"search": {**search, "furthest": max(unjudged, search["furthest"], key=len)}}
 
     return advance
 
@@ -94,9 +93,9 @@ async def _give_up(state: SearchState, step: Step, path: list[Stride], halt: Hal
     if state["iterations"] or not path:
         return {"halt": halt}
     unfinished = await run_checks(_solution(path, state), state["run"]["inputs"], step)
-    if dead_ends := state["search"]["dead_ends"]:
-        reason = Finding(f"The search last turned back on this: {dead_ends[-1]['why']}", severity="advisory")
-        unfinished["findings"].append(recorded(reason, "answer"))
+    # The whole may pass checks that its last step failed: a cut-off step, for one, looks like any other.
+    known = {finding["issue"] for finding in unfinished["findings"]}
+    unfinished["findings"] += [fault for fault in path[-1]["faults"] if fault["issue"] not in known]
     usage = step.budget.total()
     return {"halt": halt, "iterations": [{**unfinished, "usage": usage, "seconds": usage["seconds"]}]}
 

@@ -3,13 +3,15 @@
 from typing_extensions import TypedDict
 
 from redraft.state.loop import LoopState
-from redraft.state.report import ToolCall
+from redraft.state.report import FindingRecord, ToolCall
 
 
 class Stride(TypedDict):
     """A step of the solution."""
 
     text: str
+    faults: list[FindingRecord]
+    """Empty for a step that passed."""
     dispute: str
     tool_calls: list[ToolCall]
 

@@ -1,0 +1,120 @@
+"""Copy that keeps the brand's and the law's rules, with an audit trail."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Annotated, Any, Unpack
+
+from pydantic import Field
+
+from redraft.checks import phrases, text
+from redraft.checks.base import Check
+from redraft.checks.checklist import Row, checklist, code_row, critic_row
+from redraft.checks.guidelines import Guidelines, read_guidelines
+from redraft.errors import InputError
+from redraft.graphs.frame import Graph
+from redraft.graphs.loop import build
+from redraft.models.role import ModelLike, Role
+from redraft.prompts import marketing as prompts
+from redraft.prompts.fence import paragraphs
+from redraft.runtime.options import Options
+from redraft.runtime.recipe import Assignment, Inputs, Job, Recipe
+from redraft.state.findings import Criterion
+from redraft.state.inputs import Input
+from redraft.state.report import Iteration
+
+
+class MarketingInput(Input, total=False):
+    guidelines: Annotated[str, Field(description="Brand and legal rules, as Markdown, plain text or YAML.")]
+    banned: Annotated[list[str], Field(description="Words and phrases that must not appear.")]
+    required: Annotated[list[str], Field(description="Texts, such as disclaimers, that must appear word for word.")]
+    max_words: Annotated[int, Field(ge=1, description="The most words that the copy may have.")]
+
+
+class Marketing(Recipe):
+    name = "marketing"
+    inputs = MarketingInput
+    brief = prompts.BRIEF
+    critic_brief = prompts.CRITIC_BRIEF
+
+    def assign(self, job: Job) -> Assignment:
+        policy = _policy(job.inputs)
+        notes = {"policy": asdict(policy)}
+        self.checks(notes)  # Refuses a bad pattern.
+        unjudged = policy.rules and not job.has_critic
+        return Assignment(
+            super().assign(job).context,
+            paragraphs(
+                prompts.instructions([r.text for r in policy.rules], policy.banned, policy.required, policy.max_words),
+                prompts.patterns(policy.banned_patterns, policy.required_patterns),
+            ),
+            warnings=["With no critic, the guidelines' written rules were not judged."] if unjudged else [],
+            notes=notes,
+        )
+
+    def checks(self, inputs: Inputs) -> Sequence[Check]:
+        policy, checks = inputs["policy"], []
+        if policy["banned"]:
+            checks.append(text.banned(policy["banned"], except_in=policy["required"]))
+        if policy["required"]:
+            checks.append(text.required(policy["required"]))
+        if policy["max_words"]:
+            checks.append(text.length(max_words=policy["max_words"]))
+        for name, source in _patterns(policy):
+            checks.append(replace(text.pattern(source, forbid=name.startswith("banned")), name=name))
+        return checks
+
+    def criteria(self, inputs: Inputs, draft: str) -> Sequence[Criterion]:
+        rules = [Criterion(prompts.rule(name, wording), name, strict=True) for name, wording in _rules(inputs)]
+        return [*rules, *(Criterion(wording, "task") for wording in prompts.RUBRIC)]
+
+    def details(self, inputs: Inputs, best: Iteration) -> dict[str, Any]:
+        policy = inputs["policy"]
+        rows: list[Row] = [critic_row(best, name, wording) for name, wording in _rules(inputs)]
+        rows += [code_row(best, kind, term, term) for kind in ("banned", "required") for term in policy[kind]]
+        rows += [code_row(best, name, source) for name, source in _patterns(policy)]
+        if policy["max_words"]:
+            rows.append(code_row(best, "length", f"At most {policy['max_words']} words."))
+        return {**best["details"], "audit": checklist(best, rows)}
+
+
+def _policy(inputs: Inputs) -> Guidelines:
+    """The guidelines, with the run's own terms added and the tighter limit on length."""
+    policy = read_guidelines(inputs.get("guidelines", ""))
+    if "guidelines" in inputs and policy == Guidelines():
+        raise InputError("The guidelines hold no rule. Write some, or leave the guidelines out.")
+    policy.banned = list(dict.fromkeys([*policy.banned, *inputs.get("banned", [])]))
+    policy.required = list(dict.fromkeys([*policy.required, *inputs.get("required", [])]))
+    policy.max_words = min(filter(None, [policy.max_words, inputs.get("max_words")]), default=None)
+
+    if not all(term.strip() for term in [*policy.banned, *policy.required]):
+        raise InputError("A banned or required term is blank. Remove it.")
+    banned = set(map(phrases.rendered, policy.banned)) - {""}
+    for wording in policy.required:
+        if phrases.rendered(wording) in banned:
+            raise InputError(f"{wording!r} is both banned and required. Remove it from one list.")
+        if policy.max_words and text.count_words(wording) > policy.max_words:
+            raise InputError(f"The required text {wording!r:.60} alone is over {policy.max_words} words. Allow more.")
+    return policy
+
+
+def _rules(inputs: Inputs) -> list[tuple[str, str]]:
+    return [(f"rule {rule['id']}", rule["text"]) for rule in inputs["policy"]["rules"]]
+
+
+def _patterns(policy: Inputs) -> Iterator[tuple[str, str]]:
+    for kind in ("banned", "required"):
+        yield from ((f"{kind}_pattern_{n}", source) for n, source in enumerate(policy[f"{kind}_patterns"], 1))
+
+
+def create_marketing_graph(
+    producer: Role | ModelLike | None = None,
+    *,
+    guidelines: str | None = None,
+    banned: Sequence[str] | None = None,
+    required: Sequence[str] | None = None,
+    max_words: int | None = None,
+    **options: Unpack[Options],
+) -> Graph:
+    """A graph that writes compliant copy. Each of its own arguments stands in for an input that a run leaves out."""
+    recipe = Marketing(guidelines=guidelines, banned=banned, required=required, max_words=max_words)
+    return build(recipe, producer, options)

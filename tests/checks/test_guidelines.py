@@ -1,0 +1,127 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from redraft import InputError
+from redraft.checks.guidelines import read_guidelines
+
+
+def rules(text):
+    return {rule.id: rule.text for rule in read_guidelines(text).rules}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. No claims.\n2. Keep {it} $short.",
+        "\ufeff1) No claims.\r\n\r\n2) Keep {it} $short.\r\n",
+        "(1) No\n    claims.\n(2) Keep {it} $short.",
+        "Rule 1: No claims.\nRule 2: Keep {it} $short.",
+        "**1.** No claims.\n**2.** Keep {it} $short.",
+        "- No claims.\n- Keep {it} $short.",
+        "No claims.\nKeep {it} $short.",
+        "rules:\n  - No claims.\n  - Keep {it} $short.",
+        "rules:\n  1: No claims.\n  2: Keep {it} $short.",
+        "- id: 1\n  text: No claims.\n- id: 2\n  text: Keep {it} $short.",
+        '{"rules": ["No claims.", "Keep {it} $short."]}',
+    ],
+)
+def test_the_same_rules_come_from_every_format(text):
+    assert rules(text) == {"1": "No claims.", "2": "Keep {it} $short."}
+
+
+def test_rules_keep_their_numbers_headings_and_inner_lists():
+    text = "Be kind.\n\n## Legal\n2.1 Never say:\n- best\n- first\n\nL-7: Name the price.\n\n## Voice\n2.1 Be brief."
+    assert rules(text) == {
+        "2.1": "[Legal] Never say:\n- best\n- first",
+        "L-7": "[Legal] Name the price.",
+        "2.1 (2)": "[Voice] Be brief.",
+        "unnumbered 1": "Be kind.",
+    }
+
+
+def test_a_heading_with_nothing_under_it_is_a_rule():
+    assert list(rules("## 1. No claims\n## 2. No prices")) == ["1", "2"]
+
+
+def test_lists_of_terms_in_prose_go_to_code():
+    found = read_guidelines(
+        '## Banned words\n- cure\n- "risk free"\n- rivals, by name\n\nDisclaimer:\n- “Terms apply.”'
+    )
+    assert (found.banned, found.required) == (["cure", "risk free"], ["Terms apply."])
+    assert [rule.text for rule in found.rules] == ["[Banned words] rivals, by name"]
+
+
+def test_yaml_sets_limits_and_its_values_stay_text():
+    found = read_guidelines(
+        "Banned_Terms: [no, 100%]\nrequired: Terms apply.\nmax_words: 40\nbanned_patterns: ['!{2}']\n"
+        "tone: warm\nrules:\n- id: 1.10\n  text: Be true.\n  example: no lies\n- Prices: always with tax"
+    )
+    assert (found.banned, found.required, found.max_words) == (["no", "100%"], ["Terms apply."], 40)
+    assert found.banned_patterns == ["!{2}"]
+    assert [rule.text for rule in found.rules] == [
+        "Be true.\nexample: no lies",
+        "[tone] warm",
+        "[Prices] always with tax",
+    ]
+    assert found.rules[0].id == "1.10"
+
+
+def test_prose_that_looks_like_yaml_is_still_read():
+    found = read_guidelines("Acme guide\n\nrules:\n1. Prices: with tax.\n2. Never say we are #1.")
+    assert "Never say we are #1." in found.rules[1].text
+
+
+def test_markdown_front_matter_sets_limits():
+    found = read_guidelines("---\nbanned: [cure]\n---\n1. No claims.")
+    assert (found.banned, [rule.text for rule in found.rules]) == (["cure"], ["No claims."])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("banned: [cure\nrules: x", "line"),
+        ("banned: [a]\nbanned: [b]", "twice"),
+        ("rules:\n- Never say we are #1 in anything", "comment"),
+        ("max_words: many", "whole number"),
+        ("banned:\n- a: b", "list of texts"),
+        ("patterns: [x]", "banned_patterns"),
+        ("banned: &a [*a]", "YAML"),
+        (
+            "rules: &a [x,x,x,x,x,x,x,x]\n"
+            + "".join(f"{b}: &{b} [{f'*{a},' * 9}]\n" for a, b in ["ab", "bc", "cd", "de"]),
+            "values",
+        ),
+        ("- Be good.\n" * 201, "201 rules"),
+    ],
+)
+def test_guidelines_that_would_be_misread_are_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_guidelines(text)
+
+
+SHAPES = [
+    "# {}",
+    "## {}",
+    "## 3. {}",
+    "1. {}.",
+    "2.1 A {}",
+    "- {}",
+    "   - {}:",
+    "{}:",
+    "{}.",
+    "{}",
+    "**{}**",
+    "({})",
+    "\n{}",
+]
+
+
+@settings(max_examples=200, deadline=None, database=None)
+@given(st.lists(st.sampled_from(SHAPES), min_size=1, max_size=10))
+def test_no_line_of_prose_is_lost(shapes):
+    found = read_guidelines("\n".join(shape.format(f"w{n}") for n, shape in enumerate(shapes))).rules
+    assert {word for rule in found for word in re.findall(r"w\d", rule.text)} == {f"w{n}" for n in range(len(shapes))}
+    assert len({rule.id for rule in found}) == len(found)

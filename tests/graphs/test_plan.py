@@ -1,0 +1,49 @@
+import pytest
+
+from redraft import InputError, create_plan_graph
+from redraft.testing import ScriptedModel, verdict
+
+DEAR, CHEAP = "1. Shop (cost: $60)\n2. Cook (cost: 0)", "1. Shop (cost: $40)\n2. Cook (cost: 0; after: 1)"
+
+
+def run(replies, inputs, **options):
+    return create_plan_graph(ScriptedModel(replies), **options).invoke(inputs)["reflection"]
+
+
+def test_a_plan_over_the_budget_in_the_task_is_revised_before_any_critic_sees_it():
+    report = run([DEAR, CHEAP, verdict()], {"task": "Plan a dinner for under $50."})
+    assert (report["status"], report["usage"]["calls"]) == ("verified", 3)
+    assert report["details"]["totals"] == {"cost": 40}
+
+
+def test_each_part_of_the_task_is_tested_and_a_failure_comes_first():
+    inputs = {"task": "Plan a dinner for Dr. Lee. No nuts; no oven\nAlso:\n- end by 9", "constraints": ["Vegan."]}
+    report = run([CHEAP, verdict({3: "It bakes."}, blocking=False)], inputs, max_iterations=1)
+    assert report["status"] == "unverified"
+    assert [(row["text"], row["outcome"]) for row in report["details"]["checklist"] if row["by"] == "critic"] == [
+        ("no oven", "failed"),
+        ("Plan a dinner for Dr. Lee.", "passed"),
+        ("No nuts", "passed"),
+        ("Also: end by 9", "passed"),
+        ("Vegan.", "passed"),
+    ]
+
+
+@pytest.mark.parametrize(("inputs", "status"), [({}, "verified"), ({"budget": 50}, "unverified")])
+def test_only_a_limit_that_code_inferred_can_be_disputed(inputs, status):
+    replies = [DEAR, f"{DEAR}\n<dispute>The limit is on the wine.</dispute>", verdict()]
+    assert run(replies, {"task": "Plan a dinner, with wine under $50.", **inputs}, max_iterations=2)["status"] == status
+
+
+def test_a_budget_of_nothing_is_a_budget():
+    report = run([CHEAP], {"task": "Plan a dinner.", "budget": 0}, critic=None, max_iterations=1)
+    assert "the limit is 0" in report["findings"][0]["issue"]
+    assert "not its constraints" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "inputs", [{"budget": -1}, {"budget": float("nan")}, {"max_minutes": 0}, {"constraints": [" "]}]
+)
+def test_bad_limits_are_refused(inputs):
+    with pytest.raises(InputError):
+        run([CHEAP], {"task": "Plan.", **inputs})
