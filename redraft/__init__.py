@@ -46,7 +46,7 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("checks", "testing"):
+    if name in ("checks", "evaluation", "testing"):
         return import_module(f"redraft.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'redraft' has no attribute {name!r}")

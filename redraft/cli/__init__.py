@@ -1,26 +1,37 @@
 """The `redraft` command."""
 
-import logging
+import os
+import re
 import sys
 
 import typer
 
 from redraft.cli.app import app
-from redraft.cli.terminal import BAD_INPUT, say
+from redraft.cli.terminal import BAD_INPUT, INTERRUPTED, say
 from redraft.errors import InputError
+
+# A setting's name, where a message starts with one: here it is an option.
+_SETTING = re.compile(r"^(?:[a-z]+_[a-z]+|candidates)(?= is not valid)")
 
 
 def main() -> None:
     from dotenv import find_dotenv, load_dotenv
 
     load_dotenv(find_dotenv(usecwd=True))
-    logging.getLogger("redraft").addHandler(logging.StreamHandler())
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    code = _run(sys.argv[1:] or ["--help"])
+    if code == INTERRUPTED:
+        os._exit(code)  # An ordinary exit would wait for the calls in flight.
+    sys.exit(code)
+
+
+def _run(arguments: list[str]) -> int:
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
+        return app(arguments, standalone_mode=False) or 0
     except InputError as error:
-        say(f"error: {' '.join(str(error).split())}")
+        problem = _SETTING.sub(lambda name: "--" + name[0].replace("_", "-"), str(error))
     except typer.TyperException as error:
-        say(f"error: {error.format_message()}")
-    sys.exit(BAD_INPUT)
+        problem = error.format_message()
+    say(f"error: {' '.join(problem.split())}")
+    return BAD_INPUT

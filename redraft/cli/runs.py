@@ -1,6 +1,7 @@
 """Runs a graph's command: from the start, or from where it was killed."""
 
 import os
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
@@ -20,6 +21,7 @@ from redraft.errors import InputError
 from redraft.graphs.frame import Graph, report_so_far
 from redraft.memory.local import cli_options
 from redraft.models.providers import default_spec
+from redraft.runtime.waiting import in_thread
 from redraft.state.report import Report
 from redraft.state.settings import Settings
 
@@ -33,7 +35,7 @@ def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Sha
     task = read(Path("-")) if shared.task == "-" else shared.task
     given = {**launch.inputs, "task": task, "draft": read(shared.draft)}
     inputs = {name: value for name, value in given.items() if value is not None}
-    model, options = shared.model or default_spec(), _options(shared)
+    model, options = shared.model or default_spec(), graph_options(shared)
     if shared.batch:
         workers = shared.concurrency or (1 if model.startswith("local") else 4)
         create = partial(launch.create, model, **options, **cli_options())
@@ -62,21 +64,28 @@ def carry_on(run_id: str, *, as_json: bool) -> int:
     return _follow(graph, None, launch, checkpoint, as_json=as_json)
 
 
-def _options(shared: Shared) -> dict[str, Any]:
+def graph_options(shared: Shared) -> dict[str, Any]:
     given = asdict(shared) | {"critic": shared.critic or os.environ.get("REDRAFT_CRITIC") or None}
     names = {"critic", "criteria", *Settings.__annotations__}
     return {name: value for name, value in given.items() if name in names and value is not None}
 
 
 def _follow(graph: Graph, inputs: Row | None, launch: Launch, checkpoint: Checkpoint, *, as_json: bool) -> int:
-    laps = Laps()
-    try:
-        with console().status("working"):
-            for event in graph.stream(inputs, THREAD, stream_mode="custom", durability="sync"):
-                if event.get("event") == "prepare":
-                    checkpoint.name(event["run_id"])
+    laps, interrupted = Laps(), threading.Event()
+
+    def stream() -> None:
+        for event in graph.stream(inputs, THREAD, stream_mode="custom", durability="sync"):
+            if event.get("event") == "prepare":
+                checkpoint.name(event["run_id"])
+            if not interrupted.is_set():
                 laps.show(event)
+
+    try:
+        # In a thread, because on Ctrl-C LangGraph would wait for the call in flight.
+        with console().status("working"):
+            in_thread(stream).result()
     except KeyboardInterrupt:
+        interrupted.set()
         return _interrupted(graph, launch, as_json=as_json)
     report = cast(Report, graph.get_state(THREAD).values["reflection"])
     show_result(report, launch, as_json=as_json)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-_OPENING = re.compile(r"(?P<lead>[^`~]*?)(?P<ticks>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.-]*)(?:[ \t][^`]*)?")
+_OPENING = re.compile(r"(?P<lead>[^`~]*?)(?P<ticks>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.-]*)(?P<rest>[ \t][^`]*)?")
+_ATTRIBUTES = re.compile(r"\s*(?:\{[.\d].*\}|(?:title|filename|name)=.*|[\w/-]+\.(?:py|sql|json))?")
 _INLINE = re.compile(r"```(?:(python|sql|json)\s)?([^`\n]+)```", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"(?:(?:sure|certainly|of course|okay)[,.!] +)?here(?: is|'s|’s| are) (?:the|a|an|my|your) "
@@ -52,32 +53,35 @@ def split_reply(
 
 
 def blocks_in(lines: list[str]) -> list[Block]:
-    blocks, number = [], 0
+    blocks, number, in_docstring = [], 0, False
     while number < len(lines):
-        opening = _OPENING.fullmatch(lines[number].rstrip())
+        opening = None if in_docstring and lines[number][:1].isspace() else _OPENING.fullmatch(lines[number].rstrip())
         # After words, only a fence with a language opens a block; without one it is the end of a bare reply.
         if opening and (opening["language"] or not opening["lead"].strip()):
             blocks.append(_block_from(lines, number, opening))
             number = blocks[-1].end
         else:
+            in_docstring ^= lines[number].count('"""') % 2 == 1
             number += 1
     return blocks
 
 
 def _block_from(lines: list[str], start: int, opening: re.Match[str]) -> Block:
     ticks, indent = opening["ticks"], "" if opening["lead"].strip() else opening["lead"]
+    language, rest = opening["language"].lower(), opening["rest"] or ""
+    first = [] if _ATTRIBUTES.fullmatch(rest) else [rest.strip()]
     body: list[str] = []
     for number in range(start + 1, len(lines)):
         line = lines[number].removeprefix(indent)
         bare = line.strip()
         # A fence indented by four belongs to the code, as in a docstring.
         if bare.startswith(ticks) and not bare.strip(ticks[0]) and not line.startswith(("    ", "\t")):
-            return Block(opening["language"].lower(), "\n".join(body), start, number + 1)
+            return Block(language, "\n".join(first + body), start, number + 1)
         body.append(line)
     closing = next((n for n, line in enumerate(body) if line.rstrip().endswith(ticks)), None)
     if closing is not None:
         body = [*body[:closing], body[closing].rstrip().removesuffix(ticks)]
-    return Block(opening["language"].lower(), "\n".join(body), start, start + 1 + len(body))
+    return Block(language, "\n".join(first + body), start, start + 1 + len(body))
 
 
 def _fenced(text: str, language: str, choose: Callable[[list[str]], str]) -> tuple[str, str]:
@@ -91,7 +95,9 @@ def _fenced(text: str, language: str, choose: Callable[[list[str]], str]) -> tup
         return (choose(inline), _INLINE.sub("", text)) if inline else (choose([bare]), "")
     draft = choose([block.text.strip("\n").rstrip() for block in wanted])
     used = {n for block in wanted if block.text.strip() in draft for n in range(block.start, block.end)}
-    return draft, "\n".join(line for number, line in enumerate(lines) if number not in used)
+    leads = {block.start: re.split("```|~~~", lines[block.start])[0] for block in wanted}
+    talk = [line if number not in used else leads.get(number) or None for number, line in enumerate(lines)]
+    return draft, "\n".join(line for line in talk if line is not None)
 
 
 def _prose(text: str, previous: str | None) -> tuple[str, str]:

@@ -85,6 +85,8 @@ class ChatModel(Model):
         elif self._prefix == "ollama":
             fields = clients.ollama_fields(request, self._ollama_limit)
             fields["num_ctx"] = max(fields["num_ctx"], getattr(self._chat, "num_ctx", None) or 0)
+        if self.retried:
+            fields |= clients.timeout_fields(self._prefix, request)
         accepts = "temperature" in type(self._chat).model_fields and (self._chat.profile or {}).get("temperature")
         if temperature is not None and accepts is not False:
             fields["temperature"] = temperature

@@ -42,7 +42,9 @@ PROVIDERS = {
         extra="anthropic",
         price_list="anthropic",
     ),
-    "ollama": Provider("langchain_ollama", "ChatOllama", extra="ollama", timeout=900, arguments={}),
+    "ollama": Provider(
+        "langchain_ollama", "ChatOllama", extra="ollama", timeout=900, arguments={"client_kwargs": {"timeout": 3600}}
+    ),
     "local": Provider("xllamacpp", "", extra="local", timeout=1800),
 }
 

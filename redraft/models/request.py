@@ -20,6 +20,8 @@ class Request:
     """The language of the one fenced block that is wanted, if any."""
     sample: int = 0
     """0 asks for the model's likeliest reply, and each other number for a different one."""
+    timeout: float | None = field(default=None, compare=False)
+    """When the client should hang up, so that a call which the loop has given up on holds no thread or engine."""
 
     def messages(self) -> list[BaseMessage]:
         return [_MESSAGES[turn["role"]](turn["content"]) for turn in self.turns]

@@ -10,7 +10,7 @@ from redraft.errors import InputError
 from redraft.models.agent import Agent
 from redraft.models.model import ChatModel, Model
 
-ModelLike: TypeAlias = str | Runnable[Any, Any]
+ModelLike: TypeAlias = str | Runnable[Any, Any] | Model
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Player:
 
 
 def as_model(source: ModelLike) -> Model:
+    if isinstance(source, Model):
+        return source
     if isinstance(source, str | BaseChatModel):
         return ChatModel(source)
     if isinstance(source, Runnable):

@@ -31,6 +31,7 @@ class Budget:
     def charge(self, usage: Usage) -> None:
         with self._lock:
             self._charged = add_usage(self._charged, usage)
+            self._started -= usage["seconds"]  # A replayed reply takes the time that it first took.
         if self._outer:
             self._outer.charge(usage)
 

@@ -39,7 +39,7 @@ class Loop:
         self._producer = _cast(author, as_model(default_spec() if author.model is None else author.model))
         self._reviser = _with_model(options["reviser"]) if options.get("reviser") else None
         critic = options.get("critic", Role())
-        if isinstance(critic, Role) and critic.model is None:
+        if isinstance(critic, Role) and critic.model is None and options.get("critic_mode") != "self":
             critic = replace(critic, model=os.environ.get("REDRAFT_CRITIC") or None)
         self._critic = None if critic is None or as_role(critic).model == "none" else _with_model(critic)
         self.router = _router(options.get("route"))
@@ -117,4 +117,4 @@ def _with_model(given: Role | ModelLike) -> tuple[Role, Model | None]:
 
 
 def _router(route: Callable[[str], object] | ModelLike | None) -> Callable[[str], object] | Player | None:
-    return Player(as_model(route)) if isinstance(route, str | Runnable) else route
+    return Player(as_model(route)) if isinstance(route, str | Runnable | Model) else route

@@ -103,12 +103,11 @@ class Step:
         if not model.loaded:
             with self.budget.paused():
                 await self.unmetered(model.load)
-        call = model.call(request, player.temperature)
         limit, left = self._run["settings"]["call_timeout"] or model.timeout, self.budget.seconds_left()
+        timeout = limit if left is None else min(limit, left)
+        call = model.call(replace(request, timeout=timeout + 1), player.temperature)
         try:
-            result = await self._wait.invoke(
-                call.runnable, call.input, limit if left is None else min(limit, left), config=self._config(role)
-            )
+            result = await self._wait.invoke(call.runnable, call.input, timeout, config=self._config(role))
         except Exception as error:
             if not (result := replies.message_in(error)):
                 self.budget.charge({**no_usage(), "calls": 1})

@@ -1,0 +1,56 @@
+"""Arbitrary sequences of replies, verdicts and failures."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+from langchain_core.messages import AIMessage
+
+from redraft import create_reflection_graph
+from redraft.testing import ScriptedModel, verdict
+from tests.invariants import assert_sound
+
+CUT_OFF = AIMessage("salt, cut", response_metadata={"finish_reason": "length"})
+drafts = st.sampled_from(
+    ["salt", "sea salt", "rock salt", "sugar", "flour", "crash salt", "...", "", CUT_OFF, OSError()]
+)
+verdicts = st.sampled_from(
+    [verdict(), verdict("No."), verdict({2: "Hm."}, blocking=False, score=0.2), "{", "OK", "", CUT_OFF, OSError()]
+)
+settings = st.fixed_dictionaries(
+    {"max_iterations": st.integers(1, 6)},
+    optional={
+        "token_budget": st.integers(1, 1000),
+        "candidates": st.integers(1, 3),
+        "strategy": st.just("fresh"),
+        "history": st.just("full"),
+        "critic_mode": st.just("fresh"),
+        "verdict": st.just("sentinel"),
+    },
+)
+
+
+def salted(draft):
+    if "crash" in draft:
+        raise ValueError(draft)
+    return None if "salt" in draft else f"No salt in {draft}."
+
+
+@given(st.lists(drafts, min_size=1, max_size=6), st.lists(verdicts, min_size=1, max_size=6), settings)
+def test_every_run_keeps_the_promises(drafts, verdicts, settings):
+    producer, critic = ScriptedModel(drafts), ScriptedModel(verdicts)
+    graph = create_reflection_graph(producer, critic=critic, checks=[salted], criteria=["A.", "B."], **settings)
+    report = graph.invoke({"task": "Season it."})["reflection"]
+
+    assert_sound(report, max_iterations=settings["max_iterations"])
+    requests = producer.requests + critic.requests
+    assert report["usage"]["calls"] == len(requests)
+    assert report["iterations"] or isinstance(drafts[0], OSError)
+    if report["status"] == "verified":
+        assert report["output"] in ("salt", "sea salt", "rock salt")
+        assert f"<draft>\n{report['output']}\n</draft>" in critic.requests[-1][-1].text
+    spent = 0
+    for lap in report["iterations"]:
+        assert spent < settings.get("token_budget", float("inf"))
+        spent += lap["usage"]["input_tokens"] + lap["usage"]["output_tokens"]
+    for request in requests:
+        assert [message.type for message in request] == ["system", *["human", "ai"] * (len(request) // 2 - 1), "human"]
+        assert all(message.text for message in request)
