@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from redraft.memory import lessons, tallies
 from redraft.memory.privacy import kept_inputs, kept_report
-from redraft.memory.records import EPISODES, Episode, StoredReport
+from redraft.memory.records import EPISODES, TALLIES, Episode, StoredReport
 from redraft.memory.settings import Memory
 from redraft.memory.shelf import Shelf
 from redraft.memory.words import clipped
@@ -19,11 +19,15 @@ def record(shelf: Shelf, report: Report, inputs: Mapping[str, Any], memory: Memo
     """Every key comes from the run's id, so a replay writes over itself and no two runs write to one record."""
     report = kept_report(report, inputs, keep_data=memory.keep_data)
     episode = episode_of(report, inputs, memory, now)
-    # The tally is how a run is found, so it comes first: a kill must not leave text that `forget` cannot reach.
-    tallies.add(shelf, tallies.tally_of(report, now))
-    shelf.put(EPISODES, {report["run_id"]: episode})
+    write(shelf, episode, tallies.tally_of(report, now))
     lessons.add(shelf, lessons.drawn_from(report, episode["summary"], now), memory, now)
     tallies.roll_up(shelf)
+
+
+def write(shelf: Shelf, episode: Episode, tally: tallies.Tally) -> None:
+    """One batch is one statement in SQLite and PostgreSQL, so a kill leaves both records or neither."""
+    run_id, tallied = episode["run_id"], tallies.packed([tally])
+    shelf.batch([shelf.put_op(TALLIES, run_id, tallied), shelf.put_op(EPISODES, run_id, episode)])
 
 
 def episode_of(report: Report, inputs: Mapping[str, Any], memory: Memory, now: float) -> Episode:

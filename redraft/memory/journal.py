@@ -12,10 +12,11 @@ from pydantic import Field
 from redraft.errors import InputError
 from redraft.memory import defects, health, instructions, records, tallies
 from redraft.memory.instructions import Group
-from redraft.memory.records import CORRECTIONS, EPISODES, LESSONS, Audience, Episode, Tally
+from redraft.memory.records import CORRECTIONS, EPISODES, LESSONS, Audience, Episode
 from redraft.memory.settings import DAY, Memory
 from redraft.memory.shelf import BATCH, ROOT, Shelf, label, names_under
 from redraft.memory.stores import shelf_in
+from redraft.memory.tallies import Tally
 from redraft.state.validation import validated
 
 T = TypeVar("T")
@@ -38,7 +39,7 @@ class Journal:
         """The latest, newest first."""
         limit, found = validated(Count, limit, "limit"), list[Episode]()
         for shelf in self._shelves(graph):
-            found += shelf.get(EPISODES, (tally["run_id"] for tally in tallies.read(shelf)[-limit:])).values()
+            found += shelf.get(EPISODES, (tally.run_id for tally in tallies.read(shelf)[-limit:])).values()
         return heapq.nlargest(limit, found, key=lambda episode: episode["at"])
 
     def run(self, run_id: str) -> Episode:
@@ -56,7 +57,7 @@ class Journal:
         before = None if older_than_days is None else _days_ago(older_than_days, "older_than_days")
         count = 0
         for shelf in self._shelves(graph):
-            run_ids = {tally["run_id"] for tally in tallies.read(shelf) if before is None or tally["at"] < before}
+            run_ids = {tally.run_id for tally in tallies.read(shelf) if before is None or tally.at < before}
             _forget(shelf, run_ids)
             count += len(run_ids)
             for kind in records.KINDS if before is None else ():
@@ -93,7 +94,7 @@ class Journal:
         """
         for shelf in self._shelves(graph):
             corrections = shelf.read(CORRECTIONS)
-            faulty = [tally["run_id"] for tally in tallies.read(shelf) if tally["passed_at"] != 1] if caught else []
+            faulty = [tally.run_id for tally in tallies.read(shelf) if tally.passed_at != 1] if caught else []
             run_ids = list(dict.fromkeys([*corrections, *faulty]))
             for start in range(0, len(run_ids), BATCH):
                 for run_id, episode in shelf.get(EPISODES, run_ids[start : start + BATCH]).items():
@@ -114,7 +115,7 @@ class Journal:
         since = 0 if days is None else _days_ago(days, "days")
         runs, corrected, counts, warnings = list[Tally](), set[str](), {}, []
         for shelf in self._shelves(graph):
-            if own := [tally for tally in tallies.read(shelf) if tally["at"] >= since]:
+            if own := [tally for tally in tallies.read(shelf) if tally.at >= since]:
                 runs += own
                 corrected.update(shelf.read(CORRECTIONS))
                 counts[shelf.graph] = len(own)
@@ -136,7 +137,7 @@ class Journal:
         for shelf in shelves if start else ():
             if shelf.get(EPISODES, [start]):
                 return shelf, start
-        known = {tally["run_id"]: (shelf, tally["run_id"]) for shelf in shelves for tally in tallies.read(shelf)}
+        known = {tally.run_id: (shelf, tally.run_id) for shelf in shelves for tally in tallies.read(shelf)}
         return _only(known, start, "run")
 
     def _episode(self, start: str) -> tuple[Shelf, Episode]:

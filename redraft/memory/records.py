@@ -87,25 +87,20 @@ class Episode(Record):
     report: StoredReport
 
 
-class Tally(TypedDict):
-    """A run in numbers. It holds no text of the user's or a model's."""
-
-    run_id: str
-    at: Time
-    status: str
-    stop_reason: str
-    laps: Lap
-    passed_at: Lap | None
-    objections: Lap
-    """The laps that the critic failed."""
-    gain: Change | None
-    score_gain: Change | None
-    seconds: Amount
-    cost: Amount | None
-
-
 class Tallies(Record):
-    runs: list[Tally]
+    """Runs in numbers, with no text of the user's or a model's. In columns, which are far quicker to read."""
+
+    run_id: list[str]
+    at: list[Time]
+    status: list[str]
+    stop_reason: list[str]
+    laps: list[Lap]
+    passed_at: list[Lap | None]
+    objections: list[Lap]
+    gain: list[Change | None]
+    score_gain: list[Change | None]
+    seconds: list[Amount]
+    cost: list[Amount | None]
 
 
 class Lesson(Record):

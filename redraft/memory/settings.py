@@ -20,7 +20,7 @@ class Memory:
     max_age_days: Days = 30
     """Lessons older than this are pruned. Runs stay until they are forgotten."""
     min_quality: Annotated[float, Field(ge=0, le=1)] = 0.3
-    max_lessons: Annotated[int, Field(ge=0)] = 500
+    max_lessons: Annotated[int, Field(ge=0)] = 200
     """For each user and graph. The weakest and oldest go first."""
     keep_data: bool = False
     """Also store source documents, result rows and tool results."""

@@ -62,9 +62,11 @@ class Shelf:
         return bool(self._search(kind, 1, at_least - 1))
 
     def put(self, kind: Kind[R], records: Mapping[str, R]) -> None:
+        self._in_batches([self.put_op(kind, key, record) for key, record in records.items()])
+
+    def put_op(self, kind: Kind[R], key: str, record: R) -> Op:
         # Not indexed: a store with embeddings would send the text to its provider.
-        namespace = self._namespace(kind)
-        self._in_batches([PutOp(namespace, key, dict(value), False, self.ttl) for key, value in records.items()])
+        return PutOp(self._namespace(kind), key, dict(record), index=False, ttl=self.ttl)
 
     def delete(self, kind: Kind[R], keys: Iterable[str]) -> None:
         self._in_batches([PutOp(self._namespace(kind), key, None) for key in keys])

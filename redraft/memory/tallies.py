@@ -5,13 +5,31 @@ deleted. A kill or a rival in between leaves a run in two places, which readers 
 """
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Iterable, Sequence, Set
+from operator import attrgetter, itemgetter
+from typing import NamedTuple, cast
 
-from redraft.memory.records import PAGES, TALLIES, Tallies, Tally
+from redraft.memory.records import PAGES, TALLIES, Tallies
 from redraft.memory.shelf import Shelf
 from redraft.state.report import CRITIC, Iteration, Report
 
 PAGE_RUNS = 250
+
+
+class Tally(NamedTuple):
+    run_id: str
+    at: float
+    status: str
+    stop_reason: str
+    laps: int
+    passed_at: int | None
+    objections: int
+    """The laps that the critic failed."""
+    gain: float | None
+    """From the first draft to the returned one, in the share of checks that were satisfied."""
+    score_gain: float | None
+    seconds: float
+    cost: float | None
 
 
 def tally_of(report: Report, now: float) -> Tally:
@@ -23,56 +41,57 @@ def tally_of(report: Report, now: float) -> Tally:
         if first["score"] is not None and best["score"] is not None:
             score_gain = round(best["score"] - first["score"], 4)
     outcomes = [(check["name"], check["outcome"]) for past in iterations for check in past["checks"]]
-    return {
-        "run_id": report["run_id"],
-        "at": now,
-        "status": report["status"],
-        "stop_reason": report["stop_reason"],
-        "laps": len(iterations),
-        "passed_at": lap if report["status"] == "verified" else None,
-        "objections": outcomes.count((CRITIC, "failed")),
-        "gain": gain,
-        "score_gain": score_gain,
-        "seconds": round(report["usage"]["seconds"], 3),
-        "cost": report["usage"]["cost"],
-    }
+    return Tally(
+        run_id=report["run_id"],
+        at=now,
+        status=report["status"],
+        stop_reason=report["stop_reason"],
+        laps=len(iterations),
+        passed_at=lap if report["status"] == "verified" else None,
+        objections=outcomes.count((CRITIC, "failed")),
+        gain=gain,
+        score_gain=score_gain,
+        seconds=round(report["usage"]["seconds"], 3),
+        cost=report["usage"]["cost"],
+    )
 
 
-def add(shelf: Shelf, tally: Tally) -> None:
-    shelf.put(TALLIES, {tally["run_id"]: Tallies(version=1, runs=[tally])})
+def packed(runs: Sequence[Tally]) -> Tallies:
+    columns = zip(Tally._fields, map(list, zip(*runs, strict=True)), strict=True)
+    return cast(Tallies, {"version": 1, **dict(columns)})
 
 
 def roll_up(shelf: Shelf) -> None:
     if not shelf.holds(TALLIES, PAGE_RUNS):
         return
     loose = shelf.read(TALLIES)
-    if len(loose) >= PAGE_RUNS:
-        runs = [tally for record in loose.values() for tally in record["runs"]]
-        shelf.put(PAGES, {str(uuid.uuid4()): Tallies(version=1, runs=runs)})
+    if len(runs := _unpacked(loose.values())) >= PAGE_RUNS:
+        shelf.put(PAGES, {str(uuid.uuid4()): packed(runs)})
         shelf.delete(TALLIES, loose)
 
 
 def read(shelf: Shelf) -> list[Tally]:
     """Oldest first. Of a run that ended twice, as a forked one does, the later ending counts."""
     # In this order, so that a tally which is rolled up meanwhile is met twice instead of missed.
-    records = [*shelf.read(TALLIES).values(), *shelf.read(PAGES).values()]
-    tallies = sorted((tally for record in records for tally in record["runs"]), key=lambda tally: -tally["at"])
-    latest: dict[str, Tally] = {}
-    for tally in tallies:
-        latest.setdefault(tally["run_id"], tally)
-    return list(reversed(latest.values()))
+    runs = _unpacked([*shelf.read(TALLIES).values(), *shelf.read(PAGES).values()])
+    runs.sort(key=attrgetter("at"))
+    return list({tally.run_id: tally for tally in runs}.values())
 
 
-def remove(shelf: Shelf, run_ids: Collection[str]) -> None:
+def remove(shelf: Shelf, run_ids: Set[str]) -> None:
     for kind in (TALLIES, PAGES):
-        emptied = []
         for key, record in shelf.read(kind).items():
-            runs = [tally for tally in record["runs"] if tally["run_id"] not in run_ids]
-            if not runs:
-                emptied.append(key)
-            elif len(runs) < len(record["runs"]):
-                shelf.put(kind, {key: Tallies(version=1, runs=runs)})
-        shelf.delete(kind, emptied)
+            if run_ids.isdisjoint(record["run_id"]):
+                continue
+            if left := [tally for tally in _unpacked([record]) if tally.run_id not in run_ids]:
+                shelf.put(kind, {key: packed(left)})
+            else:
+                shelf.delete(kind, [key])
+
+
+def _unpacked(records: Iterable[Tallies]) -> list[Tally]:
+    columns = itemgetter(*Tally._fields)
+    return [Tally._make(row) for record in records for row in zip(*columns(record), strict=False)]
 
 
 def _share(iteration: Iteration) -> float:
