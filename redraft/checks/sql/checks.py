@@ -100,12 +100,9 @@ def _repair(sql: str, replacements: list[tuple[exp.Expr, str]]) -> str | None:
 
 def _without_values(run: Run, query: Query, timeout: float) -> str:
     """An error can quote a stored value. One that planning alone brings about cannot."""
+    planned = exp.select("*").from_(query.written.subquery("_q")).limit(0).sql(query.dialect)
     try:
-        run(
-            exp.select("*").from_(query.written.subquery("_q")).limit(0).sql(query.dialect),
-            limit=1,
-            timeout=timeout,
-        )
+        run(f"EXPLAIN {query.sql}" if query.dialect == "sqlite" else planned, limit=1, timeout=timeout)
     except QueryError as error:
         return str(error)
     return "it met a stored value that it cannot convert or calculate with (the message is withheld)"

@@ -21,7 +21,7 @@ logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 _CROSS = "written as CROSS"
 _WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock)
 _OUTSIDE = re.compile(
-    r"pg_(?!typeof$).*|lo_.*|dblink.*|.*_to_xml.*|ts_stat|set_config|nextval|setval|load_extension"
+    r"pg_(?!typeof$).*|lo_.*|dblink.*|.*_to_xml.*|ts_stat|set_config|current_setting|nextval|setval|load_extension"
     r"|read_.*|.*_scan|sniff_csv|(read|write)file|getenv|query(_table)?|(en|dis)able_.*",
     re.I,
 )

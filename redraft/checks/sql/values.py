@@ -33,7 +33,8 @@ def is_secret(name: str) -> bool:
 
 
 def table_node(table: Table) -> exp.Table:
-    return exp.table_(table.name, db=table.schema if table.needs_schema else None, quoted=True)
+    """With its schema, so that no CTE can hide it."""
+    return exp.table_(table.name, db=table.schema, quoted=True)
 
 
 class Values:

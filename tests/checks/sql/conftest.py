@@ -126,12 +126,12 @@ def target(request):
 
 @pytest.fixture(scope="session")
 def shop(target):
-    return Database(target)
+    return Database(target, timeout=60)
 
 
 @pytest.fixture(scope="session")
 def sqlite_shop(sqlite_path):
-    return Database(sqlite_path)
+    return Database(sqlite_path, timeout=60)
 
 
 @pytest.fixture(scope="session")

@@ -165,3 +165,10 @@ def test_many_threads_share_one_database(target):
     with ThreadPoolExecutor(8) as pool:
         results = pool.map(lambda n: run_query(database, f"SELECT tax + {n} FROM settings"), range(8))
     assert [result.details["preview"] for result in results] == [[[20 + n]] for n in range(8)]
+
+
+def test_a_duckdb_file_may_share_its_name_with_a_schema(tmp_path):
+    with pytest.importorskip("duckdb").connect(tmp_path / "a.duckdb") as connection:
+        connection.execute("CREATE SCHEMA sales; CREATE TABLE sales.deals AS SELECT 7 AS size")
+    database = Database((tmp_path / "a.duckdb").rename(tmp_path / "sales.duckdb"))
+    assert run_query(database, "SELECT size FROM sales.deals").details["preview"] == [[7]]

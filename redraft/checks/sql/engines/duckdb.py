@@ -68,19 +68,26 @@ class DuckDB:
     @contextmanager
     def _connect(self) -> Iterator[Any]:
         # An instance for each session: nothing that one statement changes outlives it, nor does the file lock.
-        stem = self._path.stem
-        name = f"{stem}_db" if stem.lower() in ("main", "memory", "system", "temp") else stem
-        alias = exp.to_identifier(name, quoted=True).sql("duckdb")
-        path = exp.Literal.string(self._path).sql("duckdb")
         with TemporaryDirectory(prefix="redraft-") as spill, closing(self._instance(spill)) as connection:
             try:
-                connection.execute(f"ATTACH {path} AS {alias} (TYPE duckdb, READ_ONLY); USE {alias}")
+                self._attach(connection)
             except self._duckdb.Error as error:
                 cause = str(error).splitlines()[0]
                 raise InputError(f"Cannot read {self._path.name}: {cause}. Close any writer.") from None
             connection.execute("SET enable_progress_bar = false")
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             yield connection
+
+    def _attach(self, connection: Any) -> None:
+        """Under the file's own name, which its views may use, unless that name is taken."""
+        path = exp.Literal.string(self._path).sql("duckdb")
+        connection.execute(f"ATTACH {path} AS attached (TYPE duckdb, READ_ONLY); USE attached")
+        names = connection.execute("SELECT database_name, schema_name FROM duckdb_schemas()").fetchall()
+        if self._path.stem.lower() not in {name.lower() for pair in names for name in pair}:
+            own = exp.to_identifier(self._path.stem, quoted=True).sql("duckdb")
+            connection.execute(
+                f"USE memory; DETACH attached; ATTACH {path} AS {own} (TYPE duckdb, READ_ONLY); USE {own}"
+            )
 
     def _instance(self, spill: str) -> Any:
         settings = {
@@ -94,16 +101,33 @@ class DuckDB:
         return self._duckdb.connect(":memory:", config=settings)
 
     def _run(self, connection: Any, sql: str, *, limit: int, timeout: float) -> Rows:
-        timer = threading.Timer(timeout, connection.interrupt)
-        timer.start()
         try:
-            statements = connection.extract_statements(sql)
-            if [statement.type for statement in statements] != [self._duckdb.StatementType.SELECT]:
-                raise QueryError("only one SELECT is allowed (a PIVOT must list its values with IN)")
-            cursor = connection.execute(statements[0])
-            return Rows.take((column[0] for column in cursor.description), cursor.fetchmany(limit + 1), limit)
+            with _interrupting(connection, timeout):
+                statements = connection.extract_statements(sql)
+                if [statement.type for statement in statements] != [self._duckdb.StatementType.SELECT]:
+                    raise QueryError("only one SELECT is allowed (a PIVOT must list its values with IN)")
+                cursor = connection.execute(statements[0])
+                return Rows.take((column[0] for column in cursor.description), cursor.fetchmany(limit + 1), limit)
         except self._duckdb.Error as error:
             cause = str(error).partition("\n\nLINE")[0]
-            raise (QueryTimeout if timer.finished.is_set() or "INTERRUPT" in cause else QueryError)(cause) from None
-        finally:
-            timer.cancel()
+            raise (QueryTimeout if "INTERRUPT" in cause else QueryError)(cause) from None
+
+
+@contextmanager
+def _interrupting(connection: Any, timeout: float) -> Iterator[None]:
+    """Again and again, because an interrupt that comes before the statement starts is lost."""
+    done = threading.Event()
+
+    def watch() -> None:
+        wait = timeout
+        while not done.wait(wait):
+            connection.interrupt()
+            wait = 0.05
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()

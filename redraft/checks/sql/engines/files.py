@@ -3,7 +3,6 @@
 They are copied into a temporary database, because DuckDB can write to any file that it may read.
 """
 
-import codecs
 import re
 import shutil
 import threading
@@ -14,15 +13,16 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from redraft.checks.sql.engines.base import file_stamp
 from redraft.checks.sql.engines.duckdb import DuckDB
+from redraft.checks.sql.engines.tidy_csv import tidy
 from redraft.errors import InputError
 
 SUFFIXES = (".csv", ".tsv", ".parquet")
-# Only ISO dates become dates: 01/02/2024 has two readings, so it stays text. Strict parsing drops no row.
-_CSV = "read_csv(?, header = true, sample_size = -1, dateformat = '%Y-%m-%d', timestampformat = 'ISO')"
+# Only ISO dates become dates: 01/02/2024 has two readings, so it stays text.
+_CSV = """read_csv(
+  ?, decimal_separator = ?, header = true, skip = 0, delim = ',', quote = '"', escape = '"', comment = '',
+  sample_size = -1, dateformat = '%Y-%m-%d', timestampformat = 'ISO')"""
 
 
 class Files(DuckDB):
@@ -57,33 +57,21 @@ class Files(DuckDB):
         with closing(self._duckdb.connect(fresh, config={"memory_limit": "1GB"})) as connection:
             connection.execute("SET enable_progress_bar = false")
             for file in self._files():
-                name = re.sub(r"\W+", "_", file.stem)
-                parquet = file.suffix.lower() == ".parquet"
-                reader, path = ("read_parquet(?)", file) if parquet else (_CSV, self._as_utf8(file))
-                literal_path = re.sub(r"([*?[])", r"[\1]", str(path))
                 try:
-                    connection.execute(f'CREATE TABLE "{name}" AS FROM {reader}', [literal_path])
-                except self._duckdb.Error as error:
-                    cause = str(error).splitlines()[0]
+                    self._copy_table(connection, file)
+                except (self._duckdb.Error, OSError) as error:
+                    cause = str(error).splitlines()[0].rstrip(".")
                     raise InputError(f"Cannot read {file.name}: {cause}. Mend or move the file.") from None
         fresh.replace(self._path)
 
-    def _as_utf8(self, file: Path) -> Path:
-        with file.open("rb") as raw:
-            decoder = codecs.getincrementaldecoder("utf-8")()
-            try:
-                while block := raw.read(2**20):
-                    decoder.decode(block)
-                return file
-            except UnicodeDecodeError:
-                guesses = from_bytes(block)
-        fitting = [name for guess in guesses for name in guess.could_be_from_charset]
-        # Short Western text fits many code pages, and spreadsheets write this one.
-        encoding = "cp1252" if "cp1252" in fitting or not fitting else fitting[0]
-        copy = self._folder / "utf8.csv"
-        try:
-            with file.open(encoding=encoding) as text, copy.open("w", encoding="utf-8") as out:
-                shutil.copyfileobj(text, out)
-        except UnicodeError:
-            raise InputError(f"Cannot tell the encoding of {file.name}. Save it as UTF-8.") from None
-        return copy
+    def _copy_table(self, connection: Any, file: Path) -> None:
+        name = re.sub(r"\W+", "_", file.stem)
+        create = f'CREATE TABLE "{name}" AS FROM'
+        if file.suffix.lower() == ".parquet":
+            not_a_pattern = re.sub(r"([*?[])", r"[\1]", str(file))
+            connection.execute(f"{create} read_parquet(?)", [not_a_pattern])
+        else:
+            copy = self._folder / "tidy.csv"
+            decimal_separator = tidy(file, copy)
+            connection.execute(f"{create} {_CSV}", [str(copy), decimal_separator])
+            copy.unlink()

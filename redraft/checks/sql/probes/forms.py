@@ -5,13 +5,16 @@ from contextlib import suppress
 from datetime import datetime
 
 _DAYS = ("%Y %m %d", "%m %d %Y", "%d %m %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
-CLOCK = re.compile(r"[ T](\d\d?):(\d\d)(?::(\d\d)(?:\.0+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?$")
+CLOCK = re.compile(r"[ T](\d\d?):(\d\d)(?::(\d\d)(?:\.0+)?)?(?:Z|\+00(?::?00)?)?$")
 
 
 def same(text: str, stored: str, *, pattern: bool) -> bool:
     if pattern:
         return _like(text.casefold(), stored.casefold()) or _like(text.casefold(), stored.casefold().strip())
     if wanted := moments(text):
+        if len(wanted) > 1 and re.sub(r"\d+", "0", text) == re.sub(r"\d+", "0", stored):
+            # Written alike, 01/02/2024 and 02/01/2024 are two days.
+            return [*map(int, re.findall(r"\d+", text))] == [*map(int, re.findall(r"\d+", stored))]
         by_day = not CLOCK.search(text)
         return any(a == b or (by_day and a.date() == b.date()) for b in moments(stored) for a in wanted)
     return fold(text) == fold(stored)

@@ -109,9 +109,11 @@ def _other_form(
 ) -> Finding:
     readings, visible = moments(literal.name), prober.may_show(subject)
     whole = len(forms) == 1 and not isinstance(test, exp.Like)
-    if readings:
+    if literal.is_string and literal.name in forms:
+        form, fix, visible = "as a number", f"Drop the quotes around {literal.name}.", False
+    elif readings:
         form, fix = "as a date in another form", "Compare the day alone, written as the column writes it."
-        whole = whole and len(readings) == 1 and readings <= moments(forms[0])
+        whole = whole and len(readings) == 1 and readings == moments(forms[0])
     elif not literal.is_string:
         form, fix = "as text", f"Put quotes around {literal.name}."
     else:

@@ -84,3 +84,10 @@ def test_a_form_beyond_the_sample_is_found_and_a_second_form_advises(make_sqlite
     )
     assert kinds(database, "SELECT COUNT(*) FROM visits WHERE city = 'SÃO PAULO'") == {"literal_form"}
     assert kinds(database, "SELECT COUNT(*) FROM visits WHERE city = 'Lyon'", "advisory") == {"literal_form"}
+
+
+def test_a_date_with_two_readings_is_never_swapped_for_another_day(make_sqlite):
+    database = Database(make_sqlite("CREATE TABLE visits AS SELECT '02/01/2024' AS day"))
+    assert probe_query(database, "SELECT 1 FROM visits WHERE day = '01/02/2024'").passed
+    in_another_form = probe_query(database, "SELECT 1 FROM visits WHERE day = '2024-02-01'")
+    assert (in_another_form.passed, in_another_form.repair) == (False, None)
