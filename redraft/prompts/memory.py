@@ -14,7 +14,7 @@ def lesson(issue: str, fix: str, *, worked: bool) -> str:
 
 
 def wrong_output(task: str) -> str:
-    return f"A person found the answer to this wrong: {task}"
+    return f'A person found the answer to "{task}" wrong.'
 
 
 def right_output(gold: str) -> str:
