@@ -91,7 +91,9 @@ class Step:
         """Run an inner loop on this run's budget, with its models and settings but for those given."""
         inner = {**self._run["settings"], "escalate": False, "ship_first": False, **settings}
         context = Outer(cast(Run, {**self._run, "settings": inner}), self.budget, self.emit)
-        config: RunnableConfig = {"recursion_limit": 1000}
+        # LangGraph hands "sync" durability down, and crashes on it in a graph that has no checkpointer.
+        config = merge_configs(get_config(), {"configurable": {"__pregel_durability": "async"}})
+        config["recursion_limit"] = 1000
         result = await self._wait.invoke(graph, inputs, None, config=config, context=context)
         return cast(Report, result["reflection"])
 
