@@ -19,6 +19,8 @@ QUERIES = {
     "planted fan-out in a CTE": f"WITH j AS (SELECT o.shipping {JOIN}) SELECT SUM(shipping) FROM j",
     "sound join": f"SELECT region, SUM(l.amount) {JOIN} GROUP BY region",
     "sound join, top 3": f"SELECT region, SUM(l.amount) {JOIN} WHERE state = 'sent' GROUP BY 1 ORDER BY 2 DESC LIMIT 3",
+    "sound, from the one side": f"SELECT SUM(o.shipping) {JOIN} WHERE l.amount < 1",
+    "ungrouped column": "SELECT amount, COUNT(*) FROM lines GROUP BY state",
     "literal in the wrong case": "SELECT COUNT(*) FROM lines WHERE state = 'Sent'",
     "literal that is nowhere": "SELECT COUNT(*) FROM lines WHERE state = 'lost'",
     "every row": "SELECT * FROM lines",
@@ -26,7 +28,7 @@ QUERIES = {
 
 
 def build(engine, target, rows):
-    """No foreign key is declared, and an order's lines are scattered through the table."""
+    """No key is declared, so the probes must find them in the data."""
     if engine == "sqlite":
         connection = sqlite3.connect(target)
         numbers = "(WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < {}) SELECT i FROM n) n"
@@ -42,7 +44,7 @@ def build(engine, target, rows):
         f"FROM {numbers.format(orders - 1)}"
     )
     connection.execute(
-        f"CREATE TABLE IF NOT EXISTS lines AS SELECT (i * i / 7 + i) % {orders} AS order_id, i % 97 AS amount, "
+        f"CREATE TABLE IF NOT EXISTS lines AS SELECT i / 5 AS order_id, i % 97 AS amount, "
         f"CASE WHEN i % 3 = 0 THEN 'held' ELSE 'sent' END AS state FROM {numbers.format(rows - 1)}".replace(
             "/", "//" if engine == "duckdb" else "/"
         )
@@ -67,12 +69,14 @@ def main(options):
     database = Database(target, timeout=options.timeout)
     database.snapshot()
     print(f"Peak memory before the queries: {peak_megabytes():.0f} MB")
+    # Processor time, which other work on the machine does not disturb. A server's is out of sight.
+    clock = time.perf_counter if options.engine == "postgres" else time.process_time
     for name, sql in QUERIES.items():
-        started = time.perf_counter()
+        started = clock()
         ran = run_query(database, sql)
-        middle = time.perf_counter()
+        middle = clock()
         findings = probe_query(database, sql).findings if ran.passed else ran.findings
-        query, probes = middle - started, time.perf_counter() - middle
+        query, probes = middle - started, clock() - middle
         found = ", ".join(f"{finding.kind} ({finding.severity})" for finding in findings) or "nothing"
         print(f"{name}: query {query:.2f} s, probes {probes:.2f} s ({probes / query:.2f}x), found {found}")
     print(f"Peak memory after: {peak_megabytes():.0f} MB")

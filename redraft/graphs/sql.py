@@ -54,7 +54,7 @@ class Sql(Recipe):
     def assign(self, job: Job) -> Assignment:
         if unknown := set(job.inputs.get("waive", ())) - set(WAIVABLE):
             raise InputError(f"{min(unknown)} cannot be waived. Choose among: {', '.join(WAIVABLE)}.")
-        name, question = self._name(job), job.inputs["task"]
+        name, question = self._name(job.inputs, job.previous), job.inputs["task"]
         database = self._database(name)
         snapshot = database.snapshot()
         last = job.previous if job.previous and job.previous["details"].get("database") == name else None
@@ -106,16 +106,20 @@ class Sql(Recipe):
         explanation = re.sub(r"<(?=[A-Za-z/!])|(?<=\])[(\[:]", r" \g<0> ", details["explanation"])
         return paragraphs(super().present(report), explanation, table)
 
-    def _name(self, job: Job) -> str:
-        """A follow-up stays on the thread's database."""
-        name = job.inputs.get("database") or (job.previous and job.previous["details"].get("database"))
-        if len(self._targets) == 1 and ("database" not in job.inputs or str(name) in map(str, self._targets.values())):
+    def database_of(self, inputs: Inputs) -> Database:
+        """The database that a first run with these inputs would use."""
+        return self._database(self._name(inputs))
+
+    def _name(self, inputs: Inputs, previous: Report | None = None) -> str:
+        """A follow-up stays on the thread's database. A lone database needs no name, and its path is one."""
+        name = str(inputs.get("database") or (previous and previous["details"].get("database")))
+        if len(self._targets) == 1 and (not inputs.get("database") or name in map(str, self._targets.values())):
             return next(iter(self._targets))
-        return str(name)
+        return name
 
     def _database(self, name: str) -> Database:
         if not self._targets:
-            raise InputError("This graph has no database. Give it one with database= or --db.")
+            raise InputError("This graph has no database. Give it database=, or REDRAFT_DATABASES on a server.")
         if name not in self._targets:
             # What was asked for is not repeated: it may be a URL with a password.
             raise InputError(f"Name a database that this graph offers: {', '.join(self._targets)}.")
