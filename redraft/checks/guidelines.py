@@ -13,6 +13,8 @@ from redraft.errors import InputError
 
 MAX_RULES = 200
 MAX_YAML_VALUES = 20_000
+PLAIN_HEADING = 7
+"""The level of a heading that has no #."""
 
 _ITEM = re.compile(
     r"(?P<indent>\s*)(?P<hashes>#{1,6}\s+)?(?:(?P<bullet>[-*+•◦▪●–\uf0b7])\s+)?(?:\*\*|\|\s*)?"
@@ -55,7 +57,7 @@ class _Block:
 def read_guidelines(text: str) -> Guidelines:
     """From YAML or JSON, or from prose: Markdown, or the text of a plain file, a PDF or a DOCX."""
     guidelines = Guidelines()
-    text, rules = text.lstrip("\ufeff"), list[Rule]()
+    text, rules = text.lstrip("\ufeff").replace("\xa0", " "), list[Rule]()
     front = re.match(r"---\s*\n(.*?\n)---\s*\n", text, re.DOTALL)
     for part in (front[1], text[front.end() :]) if front else (text,):
         data = _as_data(part)
@@ -82,7 +84,9 @@ def _under(headings: list[str], text: str) -> str:
 def _from_prose(text: str, guidelines: Guidelines) -> Iterator[Rule]:
     blocks = _blocks(text)
     headings: list[_Block] = []
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+    for previous, block, following in zip([_Block(""), *blocks], blocks, [*blocks[1:], None], strict=False):
+        if headings and headings[-1].level == PLAIN_HEADING and _ends(headings[-1], previous, block):
+            headings.pop()
         if block.level:
             headings = [heading for heading in headings if heading.level < block.level]
             if following and not 0 < following.level <= block.level:
@@ -119,7 +123,9 @@ def _blocks(text: str) -> list[_Block]:
         apart = False
     for block, following in pairwise(blocks):
         if not block.level and _introduces(block, following):
-            block.level = 7
+            block.level = PLAIN_HEADING
+    if len(blocks) > 1 and blocks[1].level and not blocks[0].listed and _is_title(blocks[0].text):
+        blocks[0].level = blocks[0].level or 1
     return blocks
 
 
@@ -132,14 +138,26 @@ def _continues(last: _Block, block: _Block, apart: bool) -> bool:
     if block.listed:
         return bool(last.id) and not block.id and (last.text.endswith(":") or "\n" in last.text)
     unfinished = len(last.text) > 50 and not re.search(r"[.!?:][\"”’')*]*$", last.text)
-    return block.text.startswith("(") or (not apart and (block.text[:1].islower() or unfinished))
+    lettered = re.match(r"\(|[a-z]{1,3}[.)] ", block.text)
+    return bool(lettered) or (not apart and (block.text[:1].islower() or unfinished))
 
 
 def _introduces(block: _Block, following: _Block) -> bool:
     """Plain text has no mark for a heading, so it is told by its shape and by what follows."""
+    if not (block.text.rstrip("*_").endswith(":") or _is_title(block.text)):
+        return False
     if block.listed:
-        return bool(block.id) and following.id.startswith(f"{block.id}.") and _is_title(block.text)
-    return following.listed and (block.text.rstrip("*_").endswith(":") or _is_title(block.text))
+        return bool(block.id) and (following.id.startswith(f"{block.id}.") or (following.listed and not following.id))
+    return following.listed
+
+
+def _ends(heading: _Block, previous: _Block, block: _Block) -> bool:
+    """Such a heading covers one list. "Avoid:" must not be read into the rules after it."""
+    if previous is heading:
+        return False
+    if heading.id:
+        return not block.listed or not (block.id or f"{heading.id}.").startswith(f"{heading.id}.")
+    return not block.listed or (bool(block.id) and not previous.id)
 
 
 def _is_title(text: str) -> bool:
@@ -211,6 +229,8 @@ def _from_data(data: Any, headings: list[str], guidelines: Guidelines) -> Iterat
     elif isinstance(data, str):
         yield from (Rule(rule.id, _under(headings, rule.text)) for rule in _from_prose(data, guidelines))
     elif wording := next((key for key in ("text", "rule") if isinstance(data.get(key), str)), None):
+        if not data[wording]:
+            raise InputError("A rule in the guidelines has no text. Write it, or remove the rule.")
         rest = {key: value for key, value in data.items() if key not in (wording, "id")}
         notes = [f"{key}: {value}" for key, value in rest.items() if not _set_for_code(key, value, guidelines)]
         yield Rule(str(data.get("id", "")), _under(headings, "\n".join([data[wording], *notes])))

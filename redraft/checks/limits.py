@@ -17,6 +17,7 @@ _AT_MOST = re.compile(
     re.IGNORECASE,
 )
 _OF_A_PART = re.compile(r" ?(?:/|(?:per|each|apiece|an? (?:day|night|week|month|head|person)|of|from|away)\b)", re.I)
+_RANGE = re.compile(r"(?<![\d.,])(\d[\d,]{0,15})(?:\.\d+)? ?(?:-|–|to) ?[$€£¥₹]?(?=(\d[\d,]{0,15}))")
 _SHORT_UNITS = {r"(?<=\d) ?h(?:rs?)?(?![a-z])": " hours ", r"(?<=\d) ?m(?:ins?)?\b": " minutes"}
 _MINUTES_IN = {"minute": 1, "day": 24 * 60}
 
@@ -33,7 +34,7 @@ class Limit(TypedDict):
 
 def amounts(text: str, measure: Measure, *, bare: bool = False) -> list[tuple[Decimal, str]]:
     """Each with its currency. Of a range, the upper end. With `bare`, the text is known to be such an amount."""
-    text = re.sub(r"(?<![\d.,])\d[\d.,]* ?(?:-|–|to) ?[$€£¥₹]?(?=\d)", "", text)
+    text = _RANGE.sub(_upper_end, without_working(text))
     if measure == "time":
         return _minutes(text, days_too=bare)
     # One piece at a time, because equal figures in a text are found once.
@@ -42,6 +43,12 @@ def amounts(text: str, measure: Measure, *, bare: bool = False) -> list[tuple[De
     if money or not bare:
         return money
     return [(prod(map(_value, factors), start=Decimal(1)), "") for piece in pieces if (factors := _factors(piece))]
+
+
+def without_working(text: str) -> str:
+    """Of `2 x $20 = $40` and of `$40 (2 x $20)`, only the result."""
+    text = re.sub(r"(?m)^.*=(?= ?[$€£¥₹]?\d)", "", text)
+    return re.sub(r"((?:^|[$€£¥₹])\d[\d.,]{0,20}) ?\((?![^()]*\b(?:min|hour))[^()]*\)", r"\1", text)
 
 
 def limits_in(task: str) -> list[Limit]:
@@ -68,6 +75,12 @@ def shown(value: Decimal, measure: Measure) -> str:
     return f"{value.normalize():,f}{' minutes' if measure == 'time' else ''}"
 
 
+def _upper_end(ends: re.Match[str]) -> str:
+    """Drops the lower end. `$200 - 3 hours` is no range."""
+    low, high = (int(end.replace(",", "")) for end in ends.groups())
+    return "" if low <= high else ends[0]
+
+
 def _minutes(text: str, *, days_too: bool) -> list[tuple[Decimal, str]]:
     """`1 hour 30 minutes` is one amount."""
     for short, full in _SHORT_UNITS.items():
@@ -86,8 +99,8 @@ def _figures(text: str, kind: str) -> list[Figure]:
 
 def _count(price: str) -> int:
     """How many times it is paid: `3 x $20`, or `$20 a night x 3`."""
-    times = re.search(r"\b(\d{1,6})(?: [a-z]+)? ?[x×*] ?[$€£¥₹]|[x×*] ?(\d{1,6})\b", price)
-    return int(times[1] or times[2]) if times else 1
+    times = re.findall(r"(?<![$€£¥₹\d.,])(\d{1,6})(?: [a-z]+)? ?[x×*](?![a-z])|[x×*] ?(\d{1,6})\b", price)
+    return prod(int(before or after) for before, after in times)
 
 
 def _factors(price: str) -> list[Figure]:

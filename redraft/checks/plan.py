@@ -8,7 +8,7 @@ from itertools import product
 
 from redraft.checks.arithmetic import calculations
 from redraft.checks.base import Check
-from redraft.checks.limits import Limit, Measure, amounts, shown
+from redraft.checks.limits import Limit, Measure, amounts, shown, without_working
 from redraft.state.findings import CheckResult, Finding
 
 _STEP = re.compile(
@@ -20,6 +20,9 @@ _AFTER = "after|depends on|requires"
 _LABELS: dict[Measure, str] = {"cost": r"cost|price", "time": r"time|duration"}
 _VALUE = r"(?:[^;|\n(),]|,(?! *[a-z]+:)|\([^()\n]*\))*"
 _LABELLED = re.compile(r"\((?:cost|time):", re.I)
+_RATE = re.compile(r"\d(?: ?[a-z]+)? ?(?:/ ?[a-z]|(?:per|each|an? (?:day|night|head|person))\b)", re.I)
+_PRODUCT = re.compile(r"[x×*] ?[$€£¥₹]?\d")
+_REMARK = re.compile(r"#|[^\s*-].*\b(?:budget|remaining|leaves|left|to spare)\b", re.I)
 _NOTHING = re.compile(r"\W*(?:free|none|nothing|included|n/a)\b", re.I)
 _FORMAT = {"cost": '"(cost: 40)", or "(cost: 0)"', "time": '"(time: 30 minutes)"'}
 
@@ -37,9 +40,17 @@ class Step:
 
     def stated(self, measure: Measure) -> list[tuple[Decimal, str]]:
         """What it labels as its cost or time; else every such amount in it."""
-        values = re.findall(rf"\b(?:{_LABELS[measure]}): *({_VALUE})", self.text, re.I)
-        labelled = [amount for value in values for amount in _labelled(value, measure)]
-        return labelled if values else amounts(self.text, measure)
+        if values := self._labels(measure):
+            return [amount for value in values for amount in _labelled(value, measure)]
+        return amounts(self.text, measure)
+
+    def is_whole(self, measure: Measure) -> bool:
+        """It gives an amount, and not only a rate such as `$30 per person`."""
+        texts = map(without_working, self._labels(measure) or [self.text])
+        return bool(self.stated(measure)) and not any(_RATE.search(t) and not _PRODUCT.search(t) for t in texts)
+
+    def _labels(self, measure: Measure) -> list[str]:
+        return re.findall(rf"\b(?:{_LABELS[measure]}): *({_VALUE})", self.text, re.I)
 
 
 @dataclass
@@ -75,7 +86,7 @@ def read_plan(draft: str) -> Plan:
         elif start and (not plan.steps or len(start["indent"]) <= plan.steps[0].indent + 1):
             plan.steps.append(Step(int(start["n"] or start["m"]), line[start.end() :].strip(), len(start["indent"])))
             plan.totals, closed = [], False  # Those were subtotals.
-        elif plan.steps and (not closed or _LABELLED.search(line)):
+        elif plan.steps and (_LABELLED.search(line) or not (closed or _REMARK.match(line))):
             plan.steps[-1].text += f"\n{line}"
     return plan
 
@@ -90,9 +101,9 @@ def plan_checks(limits: Sequence[Limit]) -> list[Check]:
 
 
 def _labelled(value: str, measure: Measure) -> list[tuple[Decimal, str]]:
-    """Of `2 x $20 = $40` the result counts, and a cost needs no currency sign."""
-    value = value.rpartition("=")[2]
-    return [(Decimal(0), "")] if _NOTHING.match(value) else amounts(value, measure, bare=True)
+    """After its label, a cost needs no currency sign."""
+    found = amounts(value, measure, bare=True)
+    return found or ([(Decimal(0), "")] if _NOTHING.match(value) else [])
 
 
 def _has_steps(draft: str) -> Finding | None:
@@ -144,7 +155,7 @@ def _claimed(line: str, measure: Measure) -> Decimal | None:
     stated = Step(0, line).stated(measure)
     if not stated and measure == "cost" and re.fullmatch(r"[\W\d]*total: *[\d.,]+\W*", line, re.I):
         stated = amounts(line.partition(":")[2], measure, bare=True)
-    return stated[-1 if "=" in line else 0][0] if stated else None
+    return stated[0][0] if stated else None
 
 
 def _over(plan: Plan, limit: Limit) -> Iterator[Finding]:
@@ -154,8 +165,10 @@ def _over(plan: Plan, limit: Limit) -> Iterator[Finding]:
         # A limit read from the task may have been meant for a part of the plan.
         return Finding(issue, fix, kind="limit", subject=measure, disputable=limit["inferred"])
 
-    if silent := [str(step.number) for step in plan.steps if not step.stated(measure)]:
-        yield finding(f"No {measure} is given for step {', '.join(silent)}.", f"End each step with {_FORMAT[measure]}.")
+    if silent := [str(step.number) for step in plan.steps if not step.is_whole(measure)]:
+        yield finding(
+            f"No whole {measure} is given for step {', '.join(silent)}.", f"End each step with {_FORMAT[measure]}."
+        )
     if limit["unit"] and plan.units(measure) - {"", limit["unit"]}:
         yield finding(f"The budget is in {limit['unit']}, and the costs are not.", f"Give them in {limit['unit']}.")
     elif (total := plan.total(measure)) > most:

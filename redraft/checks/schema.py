@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from redraft.checks import phrases, strict_json
+from redraft.checks import strict_json
 from redraft.checks.arithmetic import NUMBER
 from redraft.checks.base import Check
 from redraft.state.findings import CheckResult, Finding
@@ -27,7 +27,7 @@ def schema_checks(schema: dict[str, Any], source: str = "", model: type[BaseMode
         findings = list(islice(_schema_findings(value, schema, formats=model is None), ERRORS_KEPT))
         if model and not findings:
             findings = list(islice(_model_findings(draft, model), ERRORS_KEPT))
-        absent = list(_absent(value, [], phrases.rendered(source))) if source and not findings else []
+        absent = list(_absent(value, [], _folded(source))) if source and not findings else []
         evidence = "\n".join(["These values are not in the source word for word:", *absent[:ABSENT_SHOWN]])
         return CheckResult(findings, 1 / (1 + len(findings)), evidence if absent else "", {"not_in_source": absent})
 
@@ -72,9 +72,13 @@ def _path(steps: Iterable[str | int]) -> str:
     )
 
 
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
 def _stated(value: str | float | None, source: str) -> bool:
     if isinstance(value, str):
-        return phrases.rendered(value) in source
+        return _folded(value) in source
     return value is None or isinstance(value, bool) or abs(value) in _numbers(source)
 
 

@@ -11,13 +11,14 @@ def new_search() -> Search:
     return {"path": [], "dead_ends": [], "proposed": 0, "furthest": [], "guidance_heard": 0}
 
 
-def stride(step: Iteration) -> Stride:
-    faults = blockers(step["findings"])
-    return {"text": step["draft"], "faults": faults, "dispute": step["dispute"], "tool_calls": step["tool_calls"]}
-
-
 def forward(search: Search, step: Iteration) -> Search:
-    path = [*search["path"], stride(step)]
+    stride: Stride = {
+        "text": step["draft"],
+        "faults": blockers(step["findings"]),
+        "dispute": step["dispute"],
+        "tool_calls": step["tool_calls"],
+    }
+    path = [*search["path"], stride]
     return {**search, "path": path, "furthest": max(path, search["furthest"], key=len)}
 
 

@@ -77,7 +77,7 @@ def _limits(inputs: Inputs) -> list[Limit]:
 
 def _items(task: str) -> list[str]:
     """Every sentence and list entry of the task, so that no model chooses what counts as a constraint."""
-    lines = re.split(r";\s|\n(?!\s*[a-z])", task)
+    lines = re.split(r";\s|\n(?! *[a-z])", task)
     pieces = [piece for line in lines for piece in split_sentences(re.sub(r"^\s*(?:[-*•]|\d+[.)])\s+", "", line))]
     items = [" ".join(piece.split()) for piece in pieces if re.search(r"\w", piece)]
     for index in reversed(range(len(items) - 1)):

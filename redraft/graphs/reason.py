@@ -112,7 +112,7 @@ def create_reason_graph(
     loop = Loop(Reason(max_steps, bool(options.get("checks"))), producer, options)
     shared = {name: value for name, value in options.items() if name in SHARED_WITH_STEPS}
     each_step = NextStep(background="", wishes=[], steps=[], dead_ends=[])
-    advance = advancing(build(each_step, producer, cast(Options, shared)))
+    advance = advancing(build(each_step, producer, cast(Options, {**shared, "checkpointer": False})))
 
     graph = frame(loop, SearchState)
     for node in (backtrack, advance, checks, critic, count_iteration, detect_stall, escalate):

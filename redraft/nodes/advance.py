@@ -12,10 +12,11 @@ from redraft.nodes.producer import producer
 from redraft.prompts.reason import numbered
 from redraft.runtime.step import NodeFunction, Step
 from redraft.state.loop import Halt, Update
-from redraft.state.report import Iteration, Report, blockers, new_iteration
+from redraft.state.report import Iteration, Report, new_iteration
 from redraft.state.search import Search, SearchState, Stride
 
 DRAFTS_OF_A_STEP = 2
+JUDGED_AND_FAILED = ("max_iterations", "stalled", "oscillating")
 STEPS_TO_FINISH = 10
 """Enough of LangGraph's recursion limit to judge a solution and report."""
 
@@ -24,25 +25,26 @@ def advancing(step_loop: Runnable[Any, Any]) -> NodeFunction:
     async def advance(state: SearchState, step: Step) -> Update:
         if state["move"]["draft"] is not None:  # The caller's, a repair or a person's: a whole solution.
             return await producer(state, step)
-        search = state["search"]
         if halt := _end_of_search(state, step):
-            return await _give_up(state, step, search["furthest"], halt)
+            return await _give_up(state["search"], halt, state, step)
 
         report = await _propose(step_loop, state, step)
-        search = {**search, "proposed": search["proposed"] + 1}
-        proposal = report["iterations"][report["best_iteration"] - 1] if report["best_iteration"] else None
-        if proposal:
-            proposal = {**proposal, "draft": without_label(proposal["draft"])}
-        if proposal and report["status"] == "verified":
-            return _take(moves.forward(search, proposal), state, step)
+        search: Search = {**state["search"], "proposed": state["search"]["proposed"] + 1}
+        halt = {"reason": report["stop_reason"], "error": report["error"]}
+        if not report["best_iteration"]:
+            return await _give_up(search, halt, state, step)
+        proposal = report["iterations"][report["best_iteration"] - 1]
+        proposal = {**proposal, "draft": without_label(proposal["draft"])}
 
-        unjudged = [*search["path"], moves.stride(proposal)] if proposal and proposal["draft"] else search["path"]
-        if not proposal or report["stop_reason"] not in ("max_iterations", "stalled", "oscillating"):
-            halt = {"reason": report["stop_reason"], "error": report["error"]}
-            return await _give_up(state, step, max(unjudged, search["furthest"], key=len), halt)
+        onward = moves.forward(search, proposal)
+        if report["status"] == "verified":
+            return _take(onward, state, step)
+        search["furthest"] = onward["furthest"] if proposal["draft"] else search["furthest"]
+        if halt["reason"] not in JUDGED_AND_FAILED:
+            return await _give_up(search, halt, state, step)
         search = moves.back(search, max(0, len(search["path"]) - 1), proposal)
-        step.emit("note", text=f"step {len(unjudged)} failed: {blockers(proposal['findings'])[0]['issue']}")
-        return {"search": {**search, "furthest": max(unjudged, search["furthest"], key=len)}}
+        step.emit("note", text=f"step {len(onward['path'])} failed: {search['dead_ends'][-1]['why']}")
+        return {"search": search}
 
     return advance
 
@@ -88,8 +90,9 @@ def _end_of_search(state: SearchState, step: Step) -> Halt | None:
     return None
 
 
-async def _give_up(state: SearchState, step: Step, path: list[Stride], halt: Halt) -> Update:
+async def _give_up(search: Search, halt: Halt, state: SearchState, step: Step) -> Update:
     """Unfinished work is better than none. It is checked, so that the report says what it lacks."""
+    path = search["furthest"]
     if state["iterations"] or not path:
         return {"halt": halt}
     unfinished = await run_checks(_solution(path, state), state["run"]["inputs"], step)

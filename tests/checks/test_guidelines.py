@@ -42,6 +42,15 @@ def test_rules_keep_their_numbers_headings_and_inner_lists():
     }
 
 
+@pytest.mark.parametrize("lead", ["Avoid:\n- slang", "1. Avoid:\n1.1. slang"])
+def test_a_lead_in_covers_its_own_list_and_no_more(lead):
+    assert set(rules(f"{lead}\n2. Name the price.").values()) == {"[Avoid] slang", "Name the price."}
+
+
+def test_a_line_of_banned_terms_goes_to_code():
+    assert read_guidelines("1. **Banned\xa0words:** cure, “risk free”.").banned == ["cure", "risk free"]
+
+
 def test_a_heading_with_nothing_under_it_is_a_rule():
     assert list(rules("## 1. No claims\n## 2. No prices")) == ["1", "2"]
 

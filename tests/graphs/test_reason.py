@@ -111,6 +111,18 @@ def test_with_no_critic_a_bare_answer_is_not_verified():
     assert "logic was not" in report["warnings"][0]
 
 
+def test_a_killed_search_resumes_without_paying_for_its_steps_again():
+    def die(_):
+        raise KeyboardInterrupt
+
+    model = ScriptedModel([FIRST, die, LAST])
+    graph = create_reason_graph(model, critic=None, checkpointer=InMemorySaver())
+    with pytest.raises(KeyboardInterrupt):
+        graph.invoke(TASK, THREAD, durability="sync")
+    assert graph.invoke(None, THREAD)["reflection"]["output"] == SOLUTION
+    assert len(model.requests) == 3
+
+
 async def test_a_second_run_on_a_thread_starts_a_new_search():
     graph = create_reason_graph(ScriptedModel([FIRST, LAST] * 2), critic=None, checkpointer=InMemorySaver())
     assert [(await graph.ainvoke(TASK, THREAD))["reflection"]["output"] for _ in range(2)] == [SOLUTION] * 2

@@ -8,7 +8,7 @@ from redraft.errors import InputError
 
 
 def extract(
-    schema: Annotated[Path | None, Option(metavar="FILE", help="A JSON Schema, as JSON or YAML.")] = None,
+    schema: Annotated[Path | None, Option(metavar="FILE", help="The JSON Schema that the output must meet.")] = None,
     source: SourceFile = None,
 ) -> Launch:
     """Write JSON that meets a schema and is true to the source."""
@@ -18,19 +18,13 @@ def extract(
 
 
 def _schema_in(path: Path) -> dict[str, Any]:
-    import json
-
-    import yaml
-
     from redraft.checks.strict_json import parse
 
     text = read(path) or ""
     try:
-        if path.suffix.lower() in (".yaml", ".yml"):
-            text = json.dumps(yaml.safe_load(text), default=str)
         schema = parse(text)
-    except (ValueError, TypeError, RecursionError, yaml.YAMLError) as error:
-        raise InputError(f"{path} cannot be read as a schema: {' '.join(str(error).split())}. Correct it.") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}. Give the schema as plain JSON.") from None
     if not isinstance(schema, dict):
         raise InputError(f'{path} is not a JSON Schema. Give an object, with "type" and "properties".')
     return schema

@@ -51,22 +51,18 @@ def test_marketing_reads_word_numbering_and_shows_the_exceptions(redraft):
     assert 'failed: rule 2: No shouting. <- "BUY"' in err
 
 
-@pytest.mark.parametrize("files", [{"s_json": '\ufeff{"type": "array"}'}, {"s_yaml": "type: array"}])
-def test_extract_prints_the_json_alone(redraft, files):
-    schema = next(iter(files)).replace("_", ".")
-    assert redraft(["```json\n[1]\n```", verdict()], "extract", "List.", "--schema", schema, **files)[:2] == (
+def test_extract_prints_the_json_alone(redraft):
+    script = ["```json\n[1]\n```", verdict()]
+    assert redraft(script, "extract", "List.", "--schema", "s.json", s_json='\ufeff{"type": "array"}')[:2] == (
         0,
         "[1]\n",
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [("s_json", "{"), ("s_json", "[]"), ("s_json", '{"type": "array", "type": "null"}'), ("s_yaml", "a: &a [*a]")],
-)
-def test_a_bad_schema_file_is_named(redraft, name, text):
-    code, _, err = redraft([""], "extract", "List.", "--schema", name.replace("_", "."), **{name: text})
-    assert (code, name.replace("_", ".") in err) == (2, True)
+@pytest.mark.parametrize("text", ["{", "[]", '{"type": "array", "type": "null"}'])
+def test_a_bad_schema_file_is_named(redraft, text):
+    code, _, err = redraft([""], "extract", "List.", "--schema", "s.json", s_json=text)
+    assert (code, "s.json" in err) == (2, True)
 
 
 def test_plan_takes_a_budget_and_constraints(redraft):
