@@ -1,3 +1,4 @@
+import gc
 import json
 from typing import Annotated, Any
 
@@ -16,8 +17,13 @@ def stats(
     as_json: AsJson = False,
 ) -> None:
     """Show the loop's health: laps, pass rates, latency, cost and corrections."""
-    with opened(url) as journal:
-        found = journal.stats(graph=graph, days=days, target_seconds=target_seconds, target_share=target_share)
+    gc.disable()  # Tallies hold no cycles, and looking for them takes a quarter of this command's time.
+    try:
+        with opened(url) as journal:
+            found = journal.stats(graph=graph, days=days, target_seconds=target_seconds, target_share=target_share)
+    finally:
+        gc.freeze()
+        gc.enable()
     if as_json:
         put(json.dumps(found))
     elif found["runs"]:
