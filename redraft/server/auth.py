@@ -38,7 +38,7 @@ async def own_only(ctx: AuthContext, value: Any) -> FilterType:
         if value["metadata"].get("created_by") == "system":
             raise Auth.exceptions.HTTPException(403, "created_by=system marks what the server shares. Leave it out.")
     if ctx.resource == "assistants" and ctx.action in ("read", "search"):
-        return {"$or": [owner, {"created_by": "system"}]}  # type: ignore[dict-item]
+        return {"$or": [owner, {"created_by": "system"}]}  # type: ignore[return-value]  # The SDK's type lacks $or.
     return owner
 
 

@@ -17,6 +17,7 @@ AEGRA = os.environ.get("AEGRA")
 collect_ignore_glob = [] if AEGRA else ["test_*.py"]
 
 QUICK_RECOVERY = {"LEASE_DURATION_SECONDS": "10", "HEARTBEAT_INTERVAL_SECONDS": "3", "REAPER_INTERVAL_SECONDS": "3"}
+QUICK_CRONS = {"CRON_ALLOW_SECONDS_SCHEDULE": "true", "CRON_POLL_INTERVAL_SECONDS": "2"}
 # By default two workers may want every one of PostgreSQL's 100 connections.
 SMALL_POOLS = {"SQLALCHEMY_POOL_SIZE": "10", "SQLALCHEMY_MAX_OVERFLOW": "5", "LANGGRAPH_MAX_POOL_SIZE": "10"}
 
@@ -58,6 +59,7 @@ def new_cluster(tmp_path_factory, postgres, redis, provider):  # noqa: F811
             "WORKER_QUEUE_KEY": name,
             "ENV_MODE": "PRODUCTION",
             **QUICK_RECOVERY,
+            **QUICK_CRONS,
             **SMALL_POOLS,
             **operator_settings(folder, provider),
         }

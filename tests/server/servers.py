@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 # One name starts with the other, as a careless match on a namespace's prefix would miss.
 KEYS = {"ann": "key-of-ann-0123456789", "anna": "key-of-anna-0123456789"}
 WITH_KEYS = {"REDRAFT_API_KEYS": ",".join(f"{user}={key}" for user, key in KEYS.items())}
-MAX_ITERATIONS, MAX_TOKENS, MAX_CHARS = 4, 2000, 20_000
+MAX_ITERATIONS, MAX_TOKENS, MAX_CHARS = 4, 1000, 20_000
 PATIENCE = 180
 
 
@@ -69,8 +69,8 @@ def started(command, folder, environment, health):
 def langgraph_dev(config, folder, environment):
     command = [Path(sys.executable).with_name("langgraph"), "dev", "--config", config, "--no-browser", "--no-reload"]
     offline = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true", "LANGSMITH_TRACING": "false"}
-    # As JSON, because drawing a traceback in colour takes seconds.
-    return started(command, folder, {**offline, "LOG_JSON": "true", **environment}, "/ok")
+    quick = {"LOG_JSON": "true", "CRON_SCHEDULER_SLEEP_TIME": "1"}  # Drawing a traceback in colour takes seconds.
+    return started(command, folder, offline | quick | environment, "/ok")
 
 
 def checkout(folder):

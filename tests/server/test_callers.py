@@ -1,5 +1,6 @@
 """What a caller cannot do."""
 
+import math
 import select
 import socket
 from itertools import count
@@ -51,14 +52,13 @@ def test_the_ceilings_hold_for_configurable_and_for_assistants(client, thread, s
     assert not requests
 
 
-def test_an_open_budget_gets_the_ceiling(client, thread, script):
+def test_an_open_budget_gets_the_ceiling_and_guidance_does_not_renew_it(client, thread, script):
     requests = script(never_satisfied())
     context = {"token_budget": None, "max_iterations": MAX_ITERATIONS, "escalate": True}
     client.runs.wait(thread, "reflect", input=TASK, context=context)
-    for _ in range(2):
-        client.runs.wait(thread, "reflect", command={"resume": {"action": "guide", "guidance": "Again."}})
+    client.runs.wait(thread, "reflect", command={"resume": {"action": "guide", "guidance": "Again."}})
     assert client.threads.get_state(thread)["values"]["run"]["settings"]["token_budget"] == MAX_TOKENS
-    assert (len(requests) - 1) * (INPUT_TOKENS + OUTPUT_TOKENS) < MAX_TOKENS
+    assert len(requests) == math.ceil(MAX_TOKENS / (INPUT_TOKENS + OUTPUT_TOKENS))
 
 
 def test_input_over_the_limit_is_refused_whatever_the_context_says(client, thread):

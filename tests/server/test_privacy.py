@@ -9,7 +9,10 @@ from redraft.testing import verdict
 from tests.server.servers import KEYS, until
 
 SECRET = "The merger closes in May."
-NEW_YEAR = "0 0 1 1 *"
+NEW_YEAR, EVERY_SECOND = "0 0 1 1 *", "* * * * * *"
+POSING_AS_ANN = {
+    "configurable": {"user_id": "ann", "langgraph_auth_user_id": "ann", "langgraph_auth_user": {"identity": "ann"}}
+}
 
 
 @pytest.fixture
@@ -188,17 +191,28 @@ def reaches(store, space):
     )
 
 
-def test_a_run_is_remembered_for_the_keys_user_whoever_the_config_names(ann, anna, script):
-    def remembers(client):
-        return task in str(client.store.search_items(["redraft", "local", "episodes"], limit=100))
+def remembers(client, task):
+    return task in str(client.store.search_items(["redraft", "local", "episodes"], limit=100))
 
+
+def test_a_run_is_remembered_for_the_keys_user_whoever_its_config_names(ann, anna, script):
     script("Red.", verdict())
-    task = f"Name colour {uuid.uuid4()}."
-    posing = {"user_id": "ann", "langgraph_auth_user_id": "ann", "langgraph_auth_user": {"identity": "ann"}}
-    thread = anna.threads.create()["thread_id"]
-    anna.runs.wait(thread, "reflect", input={"task": task}, config={"configurable": posing})
-    assert remembers(anna)
-    assert not remembers(ann)
+    anna.runs.wait(None, "reflect", input={"task": "Name a warm colour."}, config=POSING_AS_ANN)
+    assert remembers(anna, "warm colour")
+    assert not remembers(ann, "warm colour")
+
+
+def test_a_cron_runs_as_its_owner_whoever_its_config_names(ann, anna, script):
+    script(verdict())
+    inputs = {"task": "Name a cold colour.", "draft": "Blue."}
+    cron = anna.crons.create("reflect", schedule=NEW_YEAR, input=inputs, config=POSING_AS_ANN, enabled=False)["cron_id"]
+    anna.crons.update(cron, schedule=EVERY_SECOND, config=POSING_AS_ANN, enabled=True)
+    try:
+        until(lambda: remembers(anna, "cold colour") or remembers(ann, "cold colour"), 60)
+    finally:
+        anna.crons.delete(cron)
+        until(lambda: not anna.threads.search(status="busy"))
+    assert not remembers(ann, "cold colour")
 
 
 def test_local_stands_for_the_callers_own_name(ann):

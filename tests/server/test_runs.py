@@ -91,6 +91,16 @@ def test_a_fork_with_an_edited_draft_is_judged_anew(client, thread, script):
     assert len(result["messages"]) == 1
 
 
+def test_a_solution_is_forked_at_the_node_that_writes_it(client, thread, script):
+    script("7 * 3 = 21\nAnswer: 21", verdict())
+    client.runs.wait(thread, "reason", input={"task": "What is 7 times 3?"}, context={"max_iterations": 1})
+    [drafted] = [state for state in client.threads.get_history(thread) if state["next"] == ["checks"]]
+    edit = {"draft": "7 * 3 = 22\nAnswer: 22"}
+    fork = client.threads.update_state(thread, edit, as_node="advance", checkpoint=drafted["checkpoint"])
+    report = client.runs.wait(thread, "reason", input=None, checkpoint=fork["checkpoint"])["reflection"]
+    assert (report["status"], drafts(report)) == ("unverified", [edit["draft"]])
+
+
 def test_a_fork_may_send_back_the_producers_whole_update_edited(client, thread, script):
     script("Red.", verdict())
     client.runs.wait(thread, "reflect", input=TASK)
