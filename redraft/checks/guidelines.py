@@ -133,6 +133,8 @@ def _continues(last: _Block, block: _Block, apart: bool) -> bool:
     """A wrapped line, or a list inside a rule, belongs to that rule."""
     if last.level or block.level or "." in block.id:
         return False
+    if block.listed and re.fullmatch(rf"\W*(?:{_BANNED}|{_REQUIRED})\W*", last.text, re.IGNORECASE):
+        return False
     if last.listed and block.indent > last.indent + 1:
         return True
     if block.listed:

@@ -40,11 +40,12 @@ class Marketing(Recipe):
         policy = _policy(job.inputs)
         notes = {"policy": asdict(policy)}
         self.checks(notes)  # Refuses a bad pattern.
+        rules = [f"{name}: {wording}" for name, wording in _rules(notes)]
         unjudged = policy.rules and not job.has_critic
         return Assignment(
             super().assign(job).context,
             paragraphs(
-                prompts.instructions([r.text for r in policy.rules], policy.banned, policy.required, policy.max_words),
+                prompts.instructions(rules, policy.banned, policy.required, policy.max_words),
                 prompts.patterns(policy.banned_patterns, policy.required_patterns),
             ),
             warnings=["With no critic, the guidelines' written rules were not judged."] if unjudged else [],

@@ -47,8 +47,9 @@ def test_a_lead_in_covers_its_own_list_and_no_more(lead):
     assert set(rules(f"{lead}\n2. Name the price.").values()) == {"[Avoid] slang", "Name the price."}
 
 
-def test_a_line_of_banned_terms_goes_to_code():
-    assert read_guidelines("1. **Banned\xa0words:** cure, “risk free”.").banned == ["cure", "risk free"]
+@pytest.mark.parametrize("terms", [" cure, “risk free”.", "\n   - cure\n   - risk free"])
+def test_a_numbered_rule_that_lists_banned_terms_goes_to_code(terms):
+    assert read_guidelines(f"1. **Banned\xa0words:**{terms}").banned == ["cure", "risk free"]
 
 
 def test_a_heading_with_nothing_under_it_is_a_rule():
