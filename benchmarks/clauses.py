@@ -78,6 +78,7 @@ def measure(text: str, spans: list[list[int]] | None) -> Counter[str]:
 
 
 def seconds(text: str) -> float:
+    find_figures.cache_clear()
     start = time.process_time()
     split_clauses(text)
     return time.process_time() - start
@@ -107,9 +108,11 @@ def main() -> None:
         cells = [f"{counts[f'{key}_hit']:,} of {counts[key]:,}" for counts in (everything, held_out)]
         print(f"| {label} | {' | '.join(cells)} |")
 
-    text = "\n\n".join(cuad)[:200_000]
-    once, tenfold = (min(seconds(text * times) for _ in range(5)) for times in (1, 10))
-    print(f"\n200,000 characters take {once:.2f} s. Ten times as many take {tenfold / once:.1f} times that.")
+    text = "\n\n".join(cuad)[:700_000]
+    tenths = [text[start : start + 70_000] for start in range(0, len(text), 70_000)]
+    rounds = [(sum(map(seconds, tenths)) / len(tenths), seconds(text)) for _ in range(5)]
+    tenth, whole = map(min, zip(*rounds, strict=True))
+    print(f"\n{len(text):,} characters take {whole:.2f} s, {whole / tenth:.1f} times as long as a tenth of them.")
 
 
 if __name__ == "__main__":
