@@ -14,6 +14,7 @@ from redraft.nodes.detect_stall import detect_stall
 from redraft.nodes.escalate import escalate
 from redraft.nodes.producer import producer
 from redraft.nodes.route import route
+from redraft.runtime.branch import branch
 from redraft.runtime.loop import Loop
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import Recipe
@@ -33,17 +34,17 @@ def build(
     if loop.router:
         graph.add_node("route", Node(route, loop))
         graph.add_edge("prepare", "route")
-        graph.add_conditional_edges("route", first_drafts, ["producer"])
-        graph.add_conditional_edges("producer", after_producer)
+        branch(graph, "route", first_drafts)
+        branch(graph, "producer", after_producer)
     else:
-        graph.add_conditional_edges("prepare", first_drafts, ["producer"])
+        branch(graph, "prepare", first_drafts)
         graph.add_edge("producer", "checks")
     graph.add_edge("checks", "critic")
-    graph.add_conditional_edges("critic", after_critic)
+    branch(graph, "critic", after_critic)
     graph.add_edge("count_iteration", "detect_stall")
-    graph.add_conditional_edges("detect_stall", onward)
+    branch(graph, "detect_stall", onward)
     graph.add_edge("compact", "producer")
-    graph.add_conditional_edges("escalate", after_person)
+    branch(graph, "escalate", after_person)
     return compiled(graph, loop, options)
 
 
