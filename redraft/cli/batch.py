@@ -22,13 +22,8 @@ from redraft.state.report import VERSION, Report, no_usage
 def run_batch(
     path: Path, launch: Launch, create: Callable[[], Graph], defaults: Row, *, workers: int, as_json: bool
 ) -> int:
-    types = get_type_hints(loop_of(create()).recipe.inputs)
-    given = read_rows(path, types.keys())
-    if not given:
-        raise InputError(f"{path} has no rows. Give one row of inputs a line.")
-    if ignored := {key for row in given if isinstance(row, dict) for key in row} - types.keys():
-        say(f"note: ignoring what this graph has no input for: {', '.join(sorted(ignored))}", "yellow")
-    rows = [_inputs(row, defaults, types, launch) for row in given]
+    types = input_types(create())
+    rows = [as_inputs(row, defaults, types, launch) for row in read_batch(path, types)]
     graph = create()
 
     codes = []
@@ -45,7 +40,18 @@ def run_batch(
     return codes[0] if len(set(codes)) == 1 else UNVERIFIED
 
 
-def _inputs(row: Row | InputError, defaults: Row, types: dict[str, Any], launch: Launch) -> Row | InputError:
+def input_types(graph: Graph) -> dict[str, Any]:
+    return get_type_hints(loop_of(graph).recipe.inputs)
+
+
+def read_batch(path: Path, types: dict[str, Any]) -> list[Row | InputError]:
+    given = read_rows(path, types.keys())
+    if ignored := {key for row in given if isinstance(row, dict) for key in row} - types.keys():
+        say(f"note: ignoring what this graph has no input for: {', '.join(sorted(ignored))}", "yellow")
+    return given
+
+
+def as_inputs(row: Row | InputError, defaults: Row, types: dict[str, Any], launch: Launch) -> Row | InputError:
     if isinstance(row, InputError):
         return row
     # A misspelt "tests" must not leave a draft to be verified without them.

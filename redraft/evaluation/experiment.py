@@ -1,0 +1,98 @@
+"""Runs a graph on cases with known answers, beside any rival strategies."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from typing import Any, Unpack
+
+from redraft.errors import InputError
+from redraft.evaluation import cases, figures, gold, strategies
+from redraft.evaluation.cache import Replies
+from redraft.evaluation.cases import Progress, Row
+from redraft.evaluation.conclusions import conclusions, warnings
+from redraft.evaluation.strategies import LOOP
+from redraft.evaluation.trials import Trial, in_words, scored
+from redraft.graphs.frame import Graph, loop_of
+from redraft.models.role import ModelLike, Role
+from redraft.runtime.options import Options
+
+VERSION = 1
+TASK_CHARS = 500
+
+
+def evaluate(
+    create: Callable[..., Graph],
+    producer: Role | ModelLike | None,
+    rows: Iterable[Row | InputError],
+    *,
+    scorer: gold.Scorer | None = None,
+    compare: Sequence[str] | Mapping[str, Mapping[str, Any]] = (),
+    cache: str | os.PathLike[str] | None = None,
+    concurrency: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> dict[str, Any]:
+    """Score the graph `create(producer, **options)` on rows of its inputs and their `gold`. The result is JSON.
+
+    `compare` names rival strategies, or maps names of your own to the options that they change. With a `cache`
+    file, a reply is paid for once, and a run that was killed picks up where it was.
+    """
+    given, rivals = cases.listed(rows), strategies.chosen(compare)
+    with closing(Replies(cache)) as replies:
+
+        def graph_with(changes: Mapping[str, Any]) -> Graph:
+            model, served = replies.serving(producer, {**options, **changes, **cases.MEASURED})
+            return create(model, **served)
+
+        graphs, notes, models = {LOOP: graph_with({})}, [], dict[str, str]()
+        recipe = loop_of(graphs[LOOP]).recipe
+        gold.require_scorer(recipe, scorer)
+        for name, changes in rivals.items():
+            try:
+                graphs[name] = graph_with(changes)
+            except InputError as error:
+                notes.append(f"The strategy {name} was left out. {error}")
+
+        def try_all(number: int, row: Row) -> dict[str, Any]:
+            """One strategy after another, so that they share a first draft and the comparison is paired."""
+            inputs = cases.inputs_in(row, graphs[LOOP])
+            is_right = gold.judge(recipe, inputs, row.get("gold"), scorer)
+            reports = {name: cases.run(graph, inputs) for name, graph in graphs.items()}
+            models.update(reports[LOOP]["models"])
+            trials = {name: scored(report, is_right) for name, report in reports.items()}
+            return {"row": number, "task": reports[LOOP]["task"][:TASK_CHARS], **trials.pop(LOOP), "rivals": trials}
+
+        workers = cases.default_workers(*replies.serving(producer, options)) if concurrency is None else concurrency
+        done, skipped = cases.work_through(given, try_all, workers=workers, describe=_in_words, progress=progress)
+
+    result = {"version": VERSION, "graph": recipe.name, "models": models, **_figures(done), "skipped": skipped}
+    return {
+        **result,
+        "conclusions": list(conclusions(result)),
+        "warnings": [*notes, *warnings(result), *_repeats(given)],
+        "replies": {"asked": replies.asked, "replayed": replies.replayed},
+        "rows": done,
+    }
+
+
+def _figures(rows: Sequence[Any]) -> dict[str, Any]:
+    rivals: dict[str, list[Trial]] = {name: [row["rivals"][name] for row in rows] for name in rows[0]["rivals"]}
+    own = figures.summary(rows)
+    return {
+        **own,
+        "recommended_max_iterations": figures.recommended_cap(own["by_lap"]),
+        "strategies": {name: {**figures.summary(t), "lead": figures.lead(rows, t)} for name, t in rivals.items()},
+    }
+
+
+def _in_words(row: Any) -> str:
+    return in_words(row) + "".join(f"; {name}: {in_words(trial)}" for name, trial in row["rivals"].items())
+
+
+def _repeats(rows: Sequence[Row | InputError]) -> list[str]:
+    texts = [json.dumps(dict(row), default=repr) for row in rows if isinstance(row, Mapping)]
+    copies = len(texts) - len(set(texts))
+    return [f"{copies} of the rows repeat another and share its replies, so the intervals are too narrow."] * bool(
+        copies
+    )

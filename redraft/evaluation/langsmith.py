@@ -1,0 +1,33 @@
+"""The same scoring, in the shape that `langsmith.evaluate` takes."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from redraft.errors import InputError
+from redraft.evaluation import gold
+from redraft.evaluation.trials import scored
+from redraft.graphs.frame import Graph, loop_of
+
+KEYS = ("first_correct", "final_correct", "verified", "false_verified", "laps", "tokens")
+
+
+def evaluators(graph: Graph, *, scorer: gold.Scorer | None = None) -> list[Callable[..., dict[str, Any]]]:
+    """For the target `graph.invoke`, on examples whose outputs hold `gold`. What cannot be scored gets no score."""
+    recipe = loop_of(graph).recipe
+    gold.require_scorer(recipe, scorer)
+
+    def reflection(
+        inputs: Mapping[str, Any], outputs: Mapping[str, Any], reference_outputs: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        try:
+            report = (outputs or {}).get("reflection")
+            if not report or (report["stop_reason"] == "error" and not report["iterations"]):
+                raise InputError(report["error"] if report else "The target returned no report under 'reflection'.")
+            trial = scored(report, gold.judge(recipe, inputs, (reference_outputs or {}).get("gold"), scorer))
+        except InputError as error:
+            return {"results": [{"key": key, "score": None, "comment": str(error)} for key in KEYS]}
+        false_verified = trial["verified"] and not trial["final_correct"]
+        scores = {**trial, "false_verified": false_verified, "laps": len(trial["laps"])}
+        return {"results": [{"key": key, "score": scores[key]} for key in KEYS]}
+
+    return [reflection]

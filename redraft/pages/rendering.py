@@ -1,0 +1,39 @@
+"""Fills a template. Escaping is on for every value, and the page's policy allows its own stylesheet alone."""
+
+import base64
+import hashlib
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from redraft.pages import tables
+
+# What would hide text, reorder it, or not encode.
+_UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def render(name: str, **values: Any) -> str:
+    page = _environment().get_template(f"{name}.html").render(**values)
+    return _UNSEEN.sub(lambda match: ascii(match[0])[1:-1], page)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("redraft.pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    style = files("redraft.pages").joinpath("templates", "style.css").read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
+    environment.globals |= {"style": Markup(style), "policy": policy}
+    environment.filters |= {"percent": tables.percent, "dollars": tables.dollars, "words": tables.words}
+    environment.filters["grouped"] = "{:,.0f}".format
+    return environment
