@@ -69,15 +69,15 @@ def main(options, scratch):
         count = lambda text: len(tokenizer.encode(text))  # noqa: E731
 
     database = Database(scratch / "all.sqlite")
-    started = time.perf_counter()
+    started = time.process_time()
     tables = len(database.snapshot().catalog.tables)
-    print(f"{tables} tables, read in {time.perf_counter() - started:.2f} s")
+    print(f"{tables} tables, read in {time.process_time() - started:.2f} s")
     complete, sizes, times = 0, [], []
     for question in questions:
-        started = time.perf_counter()
+        started = time.process_time()
         snapshot = database.snapshot()
         found = snapshot.index.slice(question.text, snapshot.values.named_in(question.text))
-        times.append((time.perf_counter() - started) * 1000)
+        times.append((time.process_time() - started) * 1000)
         sizes.append(count(f"{found.definitions}\n{found.values}"))
         needed = {table.name.lower() for table in parse_one(question.gold, "sqlite").find_all(exp.Table)}
         missing = needed - {table.name.lower() for table in found.tables}
@@ -86,13 +86,13 @@ def main(options, scratch):
             print(f"  lacks {missing}: {question.text}")
     print(f"Every needed table: {complete} of {len(questions)} ({complete / len(questions):.1%})")
     print(f"Tokens: median {statistics.median(sizes):.0f}, most {max(sizes)}")
-    print(f"Milliseconds: median {statistics.median(times):.1f}, most {max(times):.1f}")
+    print(f"Milliseconds of processor time: median {statistics.median(times):.1f}, most {max(times):.1f}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--tokenizer", help="Count with a real tokenizer. Needs the tokenizers package.")
+    parser.add_argument("--tokenizer", help="Count with a real tokenizer. Needs the package tokenizers<0.23.")
     with tempfile.TemporaryDirectory() as scratch:
         main(parser.parse_args(), Path(scratch))

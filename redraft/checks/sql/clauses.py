@@ -56,6 +56,13 @@ def window_of(aggregate: exp.Expr) -> exp.Window | None:
     return call.parent if isinstance(call.parent, exp.Window) and call.arg_key == "this" else None
 
 
+def partition_keys(window: exp.Window) -> list[exp.Expr]:
+    """Its own, or those of the named window that it builds on."""
+    select, base = window.parent_select, window.args.get("alias")
+    defined = [w for w in (select and select.args.get("windows")) or () if base and w.name == base.name]
+    return window.args.get("partition_by") or (partition_keys(defined[0]) if defined else [])
+
+
 def aggregates(select: exp.Expr) -> list[exp.Expr]:
     """The aggregates that collapse rows, so not those over a window."""
     return [node for node in walk_in_scope(select) if is_aggregate(node) and not window_of(node)]

@@ -78,12 +78,14 @@ class _Wording:
         return parts
 
     def _join(self, join: exp.Join) -> str:
-        if join.method or join.kind in ("SEMI", "ANTI") or join.args.get("using"):
+        if join.method or join.kind in ("SEMI", "ANTI"):
             return f"with {self._sql(join)}"
         on = join.args.get("on")
         text = f"combined with {self._source(join.this)}"
         if on and on != exp.true():
             text = f"matched to {self._source(join.this)} where {self.value(on)}"
+        if using := join.args.get("using"):
+            text = f"matched to {self._source(join.this)} by {' and '.join(column.name for column in using)}"
         return f"{text} (keeping {_KEPT[join.side]})" if join.side else text
 
     def _source(self, node: exp.Expr) -> str:
@@ -100,6 +102,9 @@ class _Wording:
             return f"{self.value(node.this)} (as {node.alias})"
         if isinstance(node, exp.Star) and not any(node.args.values()):
             return "every column"
+        clause = node.parent.parent if isinstance(node.parent, exp.Ordered) else node.parent
+        if node.is_int and isinstance(clause, exp.Group | exp.Order) and isinstance(clause.parent, exp.Query):
+            return self._output(clause.parent, int(node.to_py()))
         if isinstance(node, exp.Column | exp.Literal | exp.Null | exp.Boolean):
             return self._sql(node).strip("`")
         if isinstance(node, exp.Paren):
@@ -115,6 +120,11 @@ class _Wording:
         negated = isinstance(node, exp.Not)
         test = node.this if negated else node
         return self._test(test, "not " * (negated ^ bool(test.args.get("negate")))) or self._sql(node)
+
+    def _output(self, query: exp.Query, position: int) -> str:
+        if query.is_star or not 0 < position <= len(query.selects):
+            return f"column {position}"
+        return query.selects[position - 1].alias or self.value(query.selects[position - 1])
 
     def _aggregate(self, call: exp.Expr) -> str:
         if isinstance(call.this, exp.Star):

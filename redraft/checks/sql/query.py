@@ -117,6 +117,8 @@ class Query:
         for join in tree.find_all(exp.Join):
             if join.kind == "CROSS" and _CROSS not in (join.comments or ()):
                 join.set("kind", None)
+        for values in list(tree.find_all(exp.Values)) if self.dialect == "sqlite" else ():
+            _name_columns_as_sqlite_does(values)
         for node in tree.find_all(exp.Column, exp.Func, exp.Predicate, exp.Div, exp.Not, exp.Limit):
             if not isinstance(node, exp.Connector):
                 node.meta["shown"] = node.sql(self.dialect, comments=False).strip()
@@ -170,3 +172,11 @@ def projection(source: exp.Table | Scope, name: str) -> exp.Expr | None:
     if isinstance(source, Scope) and isinstance(source.expression, exp.Select):
         return next((p.unalias() for p in source.expression.selects if p.alias_or_name == name), None)
     return None
+
+
+def _name_columns_as_sqlite_does(values: exp.Values) -> None:
+    """SQLGlot would make up names for them, which SQLite has no syntax to declare."""
+    select = values.parent_select
+    if select and select.is_star and isinstance(select.parent, exp.CTE) and not select.args.get("joins"):
+        width = len(values.expressions[0].expressions)
+        select.set("expressions", [exp.column(f"column{n + 1}") for n in range(width)])

@@ -108,7 +108,7 @@ def test_stored_passwords_stay_out_of_evidence_and_hints(make_sqlite):
     [
         (
             "SELECT country, COUNT(DISTINCT o.id) AS n FROM customers c LEFT JOIN orders o ON customer_id = c.id "
-            "WHERE referrer IS NOT NULL GROUP BY country HAVING n > 0 ORDER BY n DESC LIMIT 2",
+            "WHERE referrer IS NOT NULL GROUP BY 1 HAVING n > 0 ORDER BY 2 DESC LIMIT 2",
             "Shows country and the number of different o.id (as n) from customers (c), matched to orders (o) where "
             "customer_id is c.id (keeping rows with no match in it), for rows where referrer is not missing, for "
             "each country, keeping groups where n is above 0, sorted by n (descending), limited to 2.",

@@ -143,7 +143,7 @@ def _identified_rows(
     rows = clauses.ungrouped(scope.expression)
     keys = [key for alias, used in sources.items() for key in identify(prober, scope, rows, alias, used)]
     window = clauses.window_of(call)
-    by = (window.args.get("partition_by") or []) if window else clauses.group_keys(scope.expression)
+    by = clauses.partition_keys(window) if window else clauses.group_keys(scope.expression)
     groups, identity = clauses.named("_group", by), clauses.named("_id", [key for _, key in keys])
     # An outer join's empty side is no row at all.
     rows = rows.select(*groups.values(), *identity.values()).where(

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, find_all_in_scope
 
 from redraft.checks.sql import clauses
-from redraft.checks.sql.catalog import Catalog, Field, Link
+from redraft.checks.sql.catalog import Catalog, Field, Link, Table
 from redraft.checks.sql.probes.prober import Prober
 from redraft.checks.sql.query import shown
 from redraft.checks.sql.values import table_node
@@ -99,7 +99,8 @@ def _related(catalog: Catalog, left: Field, right: Field) -> bool:
     if catalog.keys_behind(left) & catalog.keys_behind(right):
         return True
     name = words(left.column.name)
-    return name == words(right.column.name) and len(name) > 1 and not _refers(catalog, left, declared=True)
+    both_declared = _refers(catalog, left, declared=True) and _refers(catalog, right, declared=True)
+    return name == words(right.column.name) and len(name) > 1 and not both_declared
 
 
 def _judge(prober: Prober, scope: Scope, test: exp.Expr, left: Field, right: Field) -> Iterator[Finding]:
@@ -123,8 +124,10 @@ def _different_keys(catalog: Catalog, left: Field, right: Field, *, linked: bool
     first, second = _entity(catalog, left), _entity(catalog, right)
     if not first or not second:
         return None
+    if set(words(first.name)) & set(words(second.name)) and not catalog.path(first, [second], longest=1):
+        return None  # `orders` and `orders_archive` may well share their keys.
     reason = f"one identifies `{first}` and the other `{second}`"
-    if _refers(catalog, left, declared=True) or _refers(catalog, right, declared=True):
+    if linked and (_refers(catalog, left, declared=True) or _refers(catalog, right, declared=True)):
         return "blocking", reason
     if _names_a_role(catalog, left) or _names_a_role(catalog, right):
         return None
@@ -154,14 +157,15 @@ def _refers(catalog: Catalog, field: Field, *, declared: bool) -> bool:
     return any(child == field for link in links if link.declared == declared for child, _ in link.pairs)
 
 
-def _entity(catalog: Catalog, field: Field) -> str:
-    """The table whose rows a key column identifies, or nothing for any other column."""
+def _entity(catalog: Catalog, field: Field) -> Table | None:
+    """The table whose rows a key column identifies. The `id` of a view could be any table's."""
     keys = catalog.keys_behind(field)
     for key in sorted(keys, key=lambda key: (len(catalog.keys_behind(key)), str(key))):
         referred = any(parent == key for link in catalog.links[key.table] for _, parent in link.pairs)
-        if referred or key.table.primary_key == (key.column.name,) or key.column.name.lower() == "id":
-            return str(key.table)
-    return ""
+        own = key.table.primary_key == (key.column.name,) or key.column.name.lower() == "id"
+        if key.table.row_id and (referred or own):
+            return key.table
+    return None
 
 
 def _names_a_role(catalog: Catalog, field: Field) -> bool:

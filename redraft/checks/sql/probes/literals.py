@@ -184,8 +184,8 @@ def _candidates(prober: Prober, scope: Scope, stored: exp.Select, text: str) -> 
     if days := moments(text):
         orders = ("{0.year}%{0.month}%{0.day}%", "%{0.day}%{0.year}%")
         patterns = [order.format(moment) for moment in days for order in orders]
-    like = exp.Like if prober.query.dialect == "sqlite" else exp.ILike  # SQLite's LIKE ignores case.
-    value = exp.cast(exp.column("_value"), "text")
+    sqlite = prober.query.dialect == "sqlite"  # Its LIKE ignores case, and is quicker with no cast.
+    like, value = (exp.Like, exp.column("_value")) if sqlite else (exp.ILike, exp.cast("_value", "text"))
     resembles = exp.or_(*(like(this=value.copy(), expression=exp.Literal.string(p)) for p in patterns))
     rest = exp.select(as_text).distinct().from_(stored.subquery("_all")).where(resembles)
     yield [value for (value,) in prober.rows(scope, rest, SAMPLE)]

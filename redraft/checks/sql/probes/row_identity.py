@@ -17,7 +17,7 @@ def value_columns(node: exp.Expr) -> list[exp.Column]:
         return isinstance(child.parent, exp.If | exp.Case) and child.arg_key == "this"
 
     nodes = walk_in_scope(node, prune=picks)
-    return [n for n in nodes if isinstance(n, exp.Column) and n.table and not picks(n)]
+    return [n for n in nodes if isinstance(n, exp.Column) and n.table and not n.is_star and not picks(n)]
 
 
 def passes_rows_on(source: exp.Table | Scope) -> bool:

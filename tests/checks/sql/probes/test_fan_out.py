@@ -51,6 +51,8 @@ def test_an_inflated_aggregate_is_blocked(shop, kinds, sql):
         "(SELECT order_id, SUM(quantity) AS n FROM lines GROUP BY 1) q ON q.order_id = o.id",
         "SELECT SUM(COALESCE(amount, 1)), COUNT(amount) FROM orders LEFT JOIN refunds ON sale = id",
         f"WITH t AS (SELECT product_id, SUM(shipping) AS s {JOIN} GROUP BY 1) SELECT AVG(s) FROM t",
+        f"SELECT SUM(shipping) OVER w {JOIN} WINDOW w AS (PARTITION BY product_id)",
+        "WITH t(k) AS (VALUES ('paid'), ('open')) SELECT SUM(shipping) FROM t JOIN orders ON status = k",
         "SELECT SUM(shipping * tax) FROM orders, settings",
         "SELECT SUM(shipping) FROM paid JOIN customers c ON c.id = customer_id",
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4) "

@@ -39,6 +39,7 @@ SOUND = [
     "SELECT a.sku FROM products a, products b WHERE a.list_price < b.list_price",
     "SELECT a.name FROM customers a JOIN customers b ON a.referrer = b.id",
     "SELECT a.name FROM customers a JOIN customers b ON a.country = b.country AND a.id < b.id",
+    "SELECT quantity FROM lines JOIN paid ON paid.id = order_id",
     "SELECT amount FROM refunds JOIN orders ON sale = id",
     "SELECT action FROM tickets WHERE action = 'delete' ORDER BY customer_id LIMIT 5;",
     "SELECT name FROM customers c WHERE EXISTS "
@@ -137,3 +138,11 @@ def test_a_probe_that_times_out_says_what_was_not_checked(sqlite_path):
     assert [(f.severity, f.issue) for f in result.findings] == [
         ("advisory", "Not checked: NULL under NOT IN. The probe ran out of time.")
     ]
+
+
+def test_a_foreign_key_may_be_joined_to_an_archive_of_its_table(make_sqlite):
+    path = make_sqlite("""
+        CREATE TABLE orders (id INTEGER PRIMARY KEY);
+        CREATE TABLE old_orders (id INTEGER PRIMARY KEY); INSERT INTO old_orders VALUES (1), (2);
+        CREATE TABLE lines (order_id REFERENCES orders); INSERT INTO lines VALUES (1), (2)""")
+    assert probe_query(Database(path), "SELECT 1 FROM lines JOIN old_orders ON id = order_id").findings == []
