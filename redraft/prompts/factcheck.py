@@ -11,7 +11,7 @@ UNSUPPORTED = "Unsupported"
 CRITIC_BRIEF = (
     'You are a fact checker. For each claim, give your reasoning in "issue". Given a source, go by it alone, and let '
     '"quote" be the exact words of the source that support or contradict the claim. With no source, go by what you '
-    'know. Fail a claim that is wrong. Fail one that you cannot confirm too, '
+    "know. Fail a claim that is wrong. Fail one that you cannot confirm too, "
     f'and begin its "issue" with "{UNSUPPORTED}".'
 )
 ON_TASK = "The draft does what the task asks."
