@@ -1,7 +1,6 @@
 """The list of commands."""
 
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -20,9 +19,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for name in filter(lambda name: find_spec(f"redraft.cli.commands.{name}"), GRAPHS):
+for name in GRAPHS:
     app.command()(with_shared_options(getattr(import_module(f"redraft.cli.commands.{name}"), name)))
-for name in filter(lambda name: find_spec(f"redraft.cli.commands.{name}"), OTHERS):
+for name in OTHERS:
     module = import_module(f"redraft.cli.commands.{name}")
     if hasattr(module, "app"):
         app.add_typer(module.app, name=name)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from redraft.cli.pages import HtmlFile
 from redraft.errors import InputError
 
 Row = dict[str, Any]
@@ -64,6 +65,7 @@ class Shared:
         int | None, Option(metavar="N", min=1, max=256, help="Rows to run at once. Default: 4; 1 for local.")
     ] = None
     json: Annotated[bool, Option("--json", help="Print the report instead of the output.")] = False
+    html: HtmlFile = None
 
 
 def with_shared_options(command: Callable[..., Launch]) -> Callable[..., None]:

@@ -15,6 +15,7 @@ from langchain_core.runnables import RunnableConfig
 from redraft.cli.batch import run_batch
 from redraft.cli.checkpoints import Checkpoint, without_password
 from redraft.cli.launch import Launch, Row, Shared, read
+from redraft.cli.pages import save
 from redraft.cli.progress import Laps, exit_code, show_result
 from redraft.cli.terminal import INTERRUPTED, console, say
 from redraft.errors import InputError
@@ -31,6 +32,8 @@ THREAD: RunnableConfig = {"configurable": {"thread_id": "cli"}}
 def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Shared) -> int:
     if shared.task is not None and not shared.task.strip():
         raise InputError("The task is empty. Say what to produce.")
+    if shared.batch and shared.html:
+        raise InputError("--html shows one run. After the batch, use `redraft show RUN_ID --html FILE`.")
     launch = command(**arguments)
     task = read(Path("-")) if shared.task == "-" else shared.task
     given = {**launch.inputs, "task": task, "draft": read(shared.draft)}
@@ -48,20 +51,21 @@ def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Sha
     )
     try:
         graph = launch.create(model, checkpointer=checkpoint.saver, **options, **cli_options())
-        return _follow(graph, inputs, launch, checkpoint, as_json=shared.json)
+        return _follow(graph, inputs, checkpoint, partial(_show, launch, shared.json, shared.html))
     except InputError:
         checkpoint.discard()
         raise
 
 
-def carry_on(run_id: str, *, as_json: bool) -> int:
+def carry_on(run_id: str, *, as_json: bool, html: Path | None) -> int:
     checkpoint, ticket = Checkpoint.find(run_id)
+    html = html and html.resolve()
     with suppress(OSError):  # Its options may hold relative paths.
         os.chdir(ticket["folder"])
     command = getattr(import_module(f"redraft.cli.commands.{ticket['graph']}"), ticket["graph"])
     launch = command(**ticket["arguments"])
     graph = launch.create(ticket["model"], checkpointer=checkpoint.saver, **ticket["options"], **cli_options())
-    return _follow(graph, None, launch, checkpoint, as_json=as_json)
+    return _follow(graph, None, checkpoint, partial(_show, launch, as_json, html))
 
 
 def graph_options(shared: Shared) -> dict[str, Any]:
@@ -70,7 +74,15 @@ def graph_options(shared: Shared) -> dict[str, Any]:
     return {name: value for name, value in given.items() if name in names and value is not None}
 
 
-def _follow(graph: Graph, inputs: Row | None, launch: Launch, checkpoint: Checkpoint, *, as_json: bool) -> int:
+def _show(launch: Launch, as_json: bool, html: Path | None, report: Report) -> None:
+    show_result(report, launch, as_json=as_json)
+    if html:
+        from redraft.pages import run_page
+
+        save(html, run_page(report))
+
+
+def _follow(graph: Graph, inputs: Row | None, checkpoint: Checkpoint, show: Callable[[Report], None]) -> int:
     laps, interrupted = Laps(), threading.Event()
 
     def stream() -> None:
@@ -86,16 +98,16 @@ def _follow(graph: Graph, inputs: Row | None, launch: Launch, checkpoint: Checkp
             in_thread(stream).result()
     except KeyboardInterrupt:
         interrupted.set()
-        return _interrupted(graph, launch, as_json=as_json)
+        return _interrupted(graph, show)
     report = cast(Report, graph.get_state(THREAD).values["reflection"])
-    show_result(report, launch, as_json=as_json)
+    show(report)
     checkpoint.discard()
     return exit_code(report)
 
 
-def _interrupted(graph: Graph, launch: Launch, *, as_json: bool) -> int:
+def _interrupted(graph: Graph, show: Callable[[Report], None]) -> int:
     state = graph.get_state(THREAD).values
     if "run" in state:
-        show_result(report_so_far(graph, state), launch, as_json=as_json)
+        show(report_so_far(graph, state))
         say(f"To carry on: redraft resume {state['run']['id']}")
     return INTERRUPTED

@@ -40,8 +40,7 @@ async def _write(state: LoopState, step: Step) -> Iteration:
         user("" if _is_agent(state, step) else prompts.tool_results(_earlier_tool_calls(state))),
         *state["producer_history"],
     )
-    sample = state.get("candidate", 0) if origin == "first" else run["settings"]["candidates"] + state["iteration"]
-    reply = await step.ask(role, player, Request(turns, language=recipe.language, sample=sample))
+    reply = await step.ask(role, player, Request(turns, language=recipe.language, sample=_sample(state)))
 
     previous = state["iterations"][-1]["draft"] if origin == "revision" else None
     parts = split_reply(reply.text, recipe.language, partial(recipe.choose, run["inputs"]), previous)
@@ -51,6 +50,14 @@ async def _write(state: LoopState, step: Step) -> Iteration:
         finding = Finding(fault, "Reply with the whole work, as briefly as the task allows.", kind="incomplete")
         return with_result(iteration, REPLY, CheckResult([finding]))
     return iteration
+
+
+def _sample(state: LoopState) -> int:
+    """Repairs take no number, so runs with and without them draw the same samples and can be compared."""
+    if state["move"]["origin"] == "first":
+        return state.get("candidate", 0)
+    written = sum(iteration["origin"] != "repair" for iteration in state["iterations"])
+    return state["run"]["settings"]["candidates"] - 1 + written
 
 
 def _is_agent(state: LoopState, step: Step) -> bool:

@@ -32,6 +32,16 @@ def test_an_unverified_run_exits_1_with_its_best_draft(redraft, provider):
     assert "unverified: review before trusting" in run.err
 
 
+def test_a_run_its_replay_and_the_stats_can_be_written_as_pages(redraft, provider):
+    provider.script = ["Hi <b>.", verdict("Cold."), "Welcome.", verdict()]
+    run_id = json.loads(redraft("reflect", "Greet.", "--json", "--html", "run.html").out)["run_id"]
+    redraft("show", run_id, "--html", "show.html")
+    redraft("stats", "--html", "stats.html")
+    run, show, stats = (Path(f"{name}.html").read_text() for name in ("run", "show", "stats"))
+    assert all("Cold." in page and "&lt;b&gt;" in page for page in (run, show))
+    assert "<svg" in stats
+
+
 def test_a_provider_that_fails_before_any_draft_exits_3(redraft, provider):
     provider.script = [Answer("Bad key sk-loopback-openai", status=401)]
     run = redraft("reflect", "Greet.")
@@ -50,6 +60,8 @@ def test_a_provider_that_fails_before_any_draft_exits_3(redraft, provider):
         (["reflect", "t", "--max-iterations", "many"], "--max-iterations"),
         (["reflect", "t", "--critic", "none"], "nothing to check"),
         (["code", "t", "--tests", "broken.py"], "broken.py line 2 is not valid Python"),
+        (["reflect", "t", "--html", "nowhere/run.html"], "cannot be written"),
+        (["reflect", "--batch", "broken.py", "--html", "run.html"], "shows one run"),
         (["resume", "nothing"], "Unfinished runs: none"),
         (["sing"], "No such command"),
     ],

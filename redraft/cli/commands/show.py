@@ -4,6 +4,7 @@ from typing import Annotated, cast
 from typer import Option
 
 from redraft.cli.journal import RunId, Url, opened, when
+from redraft.cli.pages import HtmlFile, save
 from redraft.cli.terminal import put
 
 
@@ -11,14 +12,18 @@ def show(
     run_id: RunId,
     url: Url = None,
     as_json: Annotated[bool, Option("--json", help="Print the stored report.")] = False,
+    html: HtmlFile = None,
 ) -> None:
     """Replay a stored run, lap by lap."""
     from redraft.cli.progress import summary
+    from redraft.pages import run_page
     from redraft.state.report import Report
 
     with opened(url) as journal:
         episode = journal.run(run_id)
-    report = episode["report"]
+    report = cast(Report, episode["report"])
+    if html:
+        save(html, run_page(report))
     if as_json:
         put(json.dumps(report))
         return
@@ -36,7 +41,7 @@ def show(
         "a better approach": episode["better_approach"],
         "error": report["error"],
     }
-    put("".join(f"\n{name}: {text}" for name, text in notes.items() if text) + f"\n{summary(cast(Report, report))}")
+    put("".join(f"\n{name}: {text}" for name, text in notes.items() if text) + f"\n{summary(report)}")
 
 
 def _indented(text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from redraft.cli.journal import AsJson, GraphName, Url, opened, table
+from redraft.cli.pages import HtmlFile, save
 from redraft.cli.terminal import put
 
 
@@ -15,6 +16,7 @@ def stats(
     target_share: Annotated[float, Option(metavar="X", help="The share, from 0 to 1, that should make it.")] = 0.9,
     url: Url = None,
     as_json: AsJson = False,
+    html: HtmlFile = None,
 ) -> None:
     """Show the loop's health: laps, pass rates, latency, cost and corrections."""
     gc.disable()  # Tallies hold no cycles, and looking for them takes a quarter of this command's time.
@@ -24,6 +26,10 @@ def stats(
     finally:
         gc.freeze()
         gc.enable()
+    if html:
+        from redraft.pages import stats_page
+
+        save(html, stats_page(found))
     if as_json:
         put(json.dumps(found))
     elif found["runs"]:
