@@ -12,16 +12,31 @@ import sys
 import tempfile
 from pathlib import Path
 
-from redraft import create_code_graph
-from redraft.testing import ScriptedModel
+from redraft import Sandbox
+from redraft.checks.python.tally import run_tests
 
 
 def asserts(task, count=None):
     return "\n".join([*task["test_imports"], *task["test_list"][:count]])
 
 
+def split(folder):
+    """The 40 tasks that are reported, and 40 others for tuning."""
+    tasks = json.loads((folder / "sanitized-mbpp.json").read_text())
+    random.Random(0).shuffle(tasks)
+    return tasks[:40], tasks[40:80]
+
+
+def inputs(task):
+    return {"task": task["prompt"], "tests": asserts(task, 1)}
+
+
+def is_right(task, draft):
+    return not run_tests(draft, Sandbox(), tests=asserts(task), task=task["prompt"]).findings
+
+
 def run(tasks, results, options):
-    rows = [{"task": task["prompt"], "tests": asserts(task, 1)} for task in tasks]
+    rows = map(inputs, tasks)
     with tempfile.TemporaryDirectory() as folder, results.open("a") as output:
         batch = Path(folder, "batch.jsonl")
         batch.write_text("".join(json.dumps(row) + "\n" for row in rows))
@@ -30,17 +45,9 @@ def run(tasks, results, options):
 
 
 def score(tasks, reports):
-    judge = create_code_graph(ScriptedModel(["unused"]), critic=None, max_iterations=1)
-
-    def right(task, draft):
-        inputs = {"task": task["prompt"], "tests": asserts(task), "draft": draft.strip() or "..."}
-        return any(
-            c["name"] == "tests" and c["outcome"] == "passed" for c in judge.invoke(inputs)["reflection"]["checks"]
-        )
-
     pairs = list(zip(tasks, reports, strict=False))
-    first = [bool(report["iterations"]) and right(task, report["iterations"][0]["draft"]) for task, report in pairs]
-    final = [right(task, report["output"]) for task, report in pairs]
+    first = [bool(report["iterations"]) and is_right(task, report["iterations"][0]["draft"]) for task, report in pairs]
+    final = [is_right(task, report["output"]) for task, report in pairs]
     verified = [report["status"] == "verified" for report in reports]
     return {
         "model": reports[0]["models"]["producer"],
@@ -60,12 +67,9 @@ def main():
     parser.add_argument("data", type=Path, help="the folder that holds sanitized-mbpp.json")
     parser.add_argument("--results", type=Path, default=Path("benchmarks/results/mbpp.jsonl"))
     parser.add_argument("--tasks", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=0)
     arguments, options = parser.parse_known_args()
 
-    tasks = json.loads((arguments.data / "sanitized-mbpp.json").read_text())
-    random.Random(arguments.seed).shuffle(tasks)
-    tasks = tasks[: arguments.tasks]
+    tasks = split(arguments.data)[0][: arguments.tasks]
     arguments.results.parent.mkdir(parents=True, exist_ok=True)
     arguments.results.touch()
     if remaining := tasks[len(arguments.results.read_text().splitlines()) :]:

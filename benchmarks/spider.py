@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import permutations
+from operator import attrgetter
 from pathlib import Path
 
 
@@ -36,11 +37,16 @@ def load(folder: Path) -> list[Question]:
 
 
 def split(questions: list[Question]) -> tuple[list[Question], list[Question]]:
-    """The 40 questions that are reported, and those for tuning, which share no gold query with them."""
-    answerable = [question for question in questions if question.gold_rows]
-    reported = sorted(random.Random(0).sample(answerable, 40), key=lambda question: question.id)
-    taken = {question.gold for question in reported}
-    return reported, [question for question in answerable if question.gold not in taken]
+    """The 60 questions that are reported, and 60 for tuning, which share no gold query with them."""
+
+    def apart_from(taken: list[Question]) -> list[Question]:
+        golds = {question.gold for question in taken}
+        return [question for question in questions if question.gold_rows and question.gold not in golds]
+
+    reported = random.Random(0).sample(apart_from([]), 40)
+    reported += random.Random(1).sample(apart_from(reported), 20)
+    tuning = random.Random(2).sample(list({question.gold: question for question in apart_from(reported)}.values()), 60)
+    return sorted(reported, key=attrgetter("id")), sorted(tuning, key=attrgetter("id"))
 
 
 def result(path: Path, sql: str) -> list[tuple] | None:

@@ -1,0 +1,91 @@
+"""DSPy's Refine and deepagents' RubricMiddleware. They write their own prompts, so they have their own first drafts."""
+
+from contextlib import suppress
+
+import dspy
+from deepagents import RubricMiddleware
+from langchain.agents import create_agent
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_openai import ChatOpenAI
+
+from benchmarks.race.heat import Entry, Spent
+from redraft.models.clients import LOCAL_REPLY_TOKENS
+from redraft.models.local import engine
+
+ATTEMPTS = 7
+RUBRIC = "- The answer does what the task asks.\n- The tool run_checks reports no fault in it."
+
+
+def refine(heat, running):
+    class Metered(dspy.LM):
+        def __call__(self, *arguments, **options):
+            heat.refuse_if_spent()
+            response = super().__call__(*arguments, **options)
+            heat.charge(response.usage.total_tokens)
+            return response
+
+    # Kept here, because Refine loses its best attempt when it gives up on errors.
+    attempts = {}
+
+    def reward(arguments, prediction):
+        """The share of the objective checks that the answer passes."""
+        draft = heat.draft_in(prediction.answer)
+        checks = heat.check(draft)["checks"]
+        attempts[draft] = sum(check["outcome"] == "passed" for check in checks) / len(checks)
+        return attempts[draft]
+
+    brief, request = (turn["content"] for turn in heat.prompt)
+    lm = Metered(
+        f"openai/{running.model}",
+        model_type="chat",
+        api_base=running.url,
+        api_key=running.key,
+        max_tokens=LOCAL_REPLY_TOKENS,
+        cache=False,
+    )
+    program = dspy.Refine(dspy.Predict(dspy.Signature("task -> answer", brief)), ATTEMPTS, reward, threshold=1.0)
+    with dspy.context(lm=lm), suppress(Spent, dspy.DSPyError):
+        program(task=request)
+    best = max(attempts, key=attempts.get, default="")
+    return Entry(best, attempts.get(best) == 1, f"{len(attempts)} attempts parsed")
+
+
+def rubric(heat, running):
+    """On a plain agent: the prompt and tools of `create_deep_agent` alone would pass the cap."""
+    drafts = []
+
+    class Meter(BaseCallbackHandler):
+        raise_error = True
+
+        def on_chat_model_start(self, *arguments, **options):
+            heat.refuse_if_spent()
+
+        def on_llm_end(self, response, **options):
+            heat.charge(response.generations[0][0].message.usage_metadata["total_tokens"])
+
+    def run_checks(answer: str) -> str:
+        """Run the objective checks on an answer, and list its faults."""
+        return "\n".join(f["issue"] for f in heat.check(heat.draft_in(answer))["findings"]) or "No fault."
+
+    brief, request = (turn["content"] for turn in heat.prompt)
+    model = ChatOpenAI(
+        model=running.model,
+        base_url=running.url,
+        api_key=running.key,
+        temperature=0,
+        max_tokens=LOCAL_REPLY_TOKENS,
+        callbacks=[Meter()],
+    )
+    gradings = []
+    grader = RubricMiddleware(model=model, tools=[run_checks], max_iterations=ATTEMPTS, on_evaluation=gradings.append)
+    agent = create_agent(model, system_prompt=brief, middleware=[grader])
+    with suppress(Spent):
+        for state in agent.stream({"messages": [("user", request)], "rubric": RUBRIC}, stream_mode="values"):
+            drafts = [message.text for message in state["messages"] if message.type == "ai"]
+    results = [grading["result"] for grading in gradings]
+    return Entry(heat.draft_in(drafts[-1]), results[-1:] == ["satisfied"], " ".join(results))
+
+
+def on_engine(contestant, spec):
+    running = engine.start(spec.removeprefix("local").removeprefix(":"))
+    return lambda heat: contestant(heat, running)
