@@ -1,12 +1,18 @@
-"""Answer from a source, with a ruling and a quote for each claim: python examples/factcheck.py"""
+"""An answer from a source, with a ruling and a quote for each claim."""
 
 from redraft import create_factcheck_graph
 
 SOURCE = "The harbour bridge opened in March 1932. It is made of steel and carries trains, cars and bicycles."
 
-graph = create_factcheck_graph(source=SOURCE)
-report = graph.invoke({"task": "In one sentence: when did the bridge open?"})["reflection"]
 
-print(report["output"], report["status"], sep="\n\n")
-for claim in report["details"]["claims"]:
-    print(f"{claim['verdict']}: {claim['claim']} ({claim['quote'] or claim['reasoning']})")
+def main(model=None):
+    graph = create_factcheck_graph(model, source=SOURCE, max_iterations=2)
+    result = graph.invoke({"task": "In one sentence: when did the bridge open?"})
+    print(result["messages"][-1].text)
+    for claim in result["reflection"]["details"]["claims"]:
+        print(f"{claim['verdict']}: {claim['claim']} ({claim['quote'] or claim['reasoning']})")
+    return result["reflection"]
+
+
+if __name__ == "__main__":
+    main()
