@@ -7,7 +7,6 @@ import argparse
 import json
 import random
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
 from benchmarks.race import loops, standings, tasks

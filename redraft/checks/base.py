@@ -17,8 +17,8 @@ class Check:
     """A named function of the draft.
 
     `run` returns `None` to pass, a string that names the fault, a `Finding`, a list of those, or a
-    `CheckResult`. It may be async. If it has a parameter named `inputs` it gets the run's inputs, and one named
-    `tool_calls` gets the calls that an agent made for this draft.
+    `CheckResult`. It may be async. If it has a parameter named `inputs` it gets the run's inputs; `tool_calls`,
+    the calls that an agent made for this draft; and `iterations`, the run's records so far, with this draft's last.
     """
 
     name: str

@@ -12,6 +12,7 @@ from pydantic import Field
 from redraft.checks.base import Check
 from redraft.checks.sql import WAIVABLE, Database, probe_query, run_query
 from redraft.checks.sql.preview import preview
+from redraft.checks.sql.sampling import AGREEMENT, agreement, with_rejoining
 from redraft.checks.sql.words import most_related, words
 from redraft.errors import InputError
 from redraft.graphs.frame import Graph
@@ -78,15 +79,17 @@ class Sql(Recipe):
             prompts.previous(last["task"], last["output"]) if last and last["output"] else earlier,
             prompts.values(found.values if database.row_values else ""),
         )
-        return Assignment(context, notes={"database": name})
+        return Assignment(context, notes={"database": name, "sampled": job.settings["strategy"] == "fresh"})
 
     def checks(self, inputs: Inputs) -> Sequence[Check]:
         # Opening a database may block, so it waits until a check runs.
         database, waive = partial(self._database, inputs["database"]), inputs.get("waive", ())
-        return [
-            Check("runs", lambda sql: run_query(database(), sql), gate=True),
-            Check("probes", lambda sql: probe_query(database(), sql, inputs["task"], waive=waive)),
-        ]
+        runs = Check("runs", lambda sql: run_query(database(), sql), gate=True)
+        probes = Check("probes", lambda sql: probe_query(database(), sql, inputs["task"], waive=waive))
+        if not inputs.get("sampled"):
+            return [runs, probes]
+        mending = [Check(check.name, with_rejoining(database, check.run), gate=True) for check in (runs, probes)]
+        return mending if "unconfirmed" in waive else [*mending, Check(AGREEMENT, agreement)]
 
     def choose(self, inputs: Inputs, blocks: list[str]) -> str:
         """The last block that is a query: a reply may go on to show its result."""

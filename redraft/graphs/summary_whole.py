@@ -44,14 +44,14 @@ async def write_in_parts(part_loop: Graph, state: LoopState, step: Step) -> Upda
 
 async def _laps(part_loop: Graph, state: LoopState, step: Step) -> tuple[list[Iteration], Halt | None]:
     run, origin, given = state["run"], state["move"]["origin"], state["move"]["draft"]
-    first = None if given is None else await run_checks(new_iteration(given, origin), run["inputs"], step)
+    first = None if given is None else await run_checks(new_iteration(given, origin), state, step)
     if first and not (step.loop.critic(run) and ready_for_critic(first)):
         return [first], None
     tracks = await run_parts(part_loop, state, step)
     laps: list[Iteration] = []
     for merged in merge_laps(tracks, origin):
         # What was handed in comes back word for word, not as its parts rejoined.
-        checked = first if first and not laps else await run_checks(merged, run["inputs"], step)
+        checked = first if first and not laps else await run_checks(merged, state, step)
         laps.append(with_parts_verdict(checked, merged))
     if not (laps and run["inputs"]["criteria"]):
         return laps, worst_halt(tracks)

@@ -24,7 +24,7 @@ RESOLVED = 0.7
 OPEN = 0.4
 ADVISORY = 0.2
 
-NOT_DEFECTS = {"error", "incomplete", "no_tests", "not_checked"}
+NOT_DEFECTS = {"error", "incomplete", "no_tests", "not_checked", "unconfirmed"}
 _TEACH_NOTHING = NOT_DEFECTS | {"target_score", "hidden_tests"}
 
 

@@ -95,7 +95,7 @@ async def _give_up(search: Search, halt: Halt, state: SearchState, step: Step) -
     path = search["furthest"]
     if state["iterations"] or not path:
         return {"halt": halt}
-    unfinished = await run_checks(_solution(path, state), state["run"]["inputs"], step)
+    unfinished = await run_checks(_solution(path, state), state, step)
     # The whole may pass checks that its last step failed: a cut-off step, for one, looks like any other.
     known = {finding["issue"] for finding in unfinished["findings"]}
     unfinished["findings"] += [fault for fault in path[-1]["faults"] if fault["issue"] not in known]

@@ -1,5 +1,7 @@
 """Runs the objective checks, all of them, on this lap's drafts."""
 
+from collections.abc import Sequence
+
 from langgraph.errors import GraphBubbleUp
 from langgraph.types import Overwrite
 
@@ -17,13 +19,15 @@ from redraft.state.report import REPLY, Iteration, new_iteration
 
 async def checks(state: LoopState, step: Step) -> Update:
     drafts = [new_iteration(state["draft"], "edited")] if state.get("draft") else state["pending"]
-    checked = [await run_checks(draft, state["run"]["inputs"], step) for draft in drafts]
-    for iteration in checked:
+    checked: list[Iteration] = []
+    for draft in drafts:
+        checked.append(iteration := await run_checks(draft, state, step, checked))
         step.emit("checks", checks=iteration["checks"], findings=iteration["findings"])
     return {"pending": Overwrite(checked)}
 
 
-async def run_checks(iteration: Iteration, inputs: Inputs, step: Step) -> Iteration:
+async def run_checks(iteration: Iteration, state: LoopState, step: Step, rivals: Sequence[Iteration] = ()) -> Iteration:
+    inputs, earlier = state["run"]["inputs"], [*state["iterations"], *rivals]
     incomplete = [check for check in iteration["checks"] if check["name"] == REPLY]
     iteration = {
         **iteration,
@@ -42,7 +46,7 @@ async def run_checks(iteration: Iteration, inputs: Inputs, step: Step) -> Iterat
         )
     for check in step.loop.checks(inputs):
         try:
-            iteration, passed = await _run(check, iteration, inputs, step)
+            iteration, passed = await _run(check, iteration, inputs, earlier, step)
         except Stopped:
             break
         if check.gate and not passed:
@@ -50,8 +54,11 @@ async def run_checks(iteration: Iteration, inputs: Inputs, step: Step) -> Iterat
     return iteration
 
 
-async def _run(check: Check, iteration: Iteration, inputs: Inputs, step: Step) -> tuple[Iteration, bool]:
-    function = bound(check, iteration["draft"], inputs=inputs, tool_calls=iteration["tool_calls"])
+async def _run(
+    check: Check, iteration: Iteration, inputs: Inputs, earlier: list[Iteration], step: Step
+) -> tuple[Iteration, bool]:
+    available = {"inputs": inputs, "tool_calls": iteration["tool_calls"], "iterations": [*earlier, iteration]}
+    function = bound(check, iteration["draft"], **available)
     try:
         result = as_result(await step.call(function))
     except (Stopped, GraphBubbleUp):

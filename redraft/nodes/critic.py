@@ -33,8 +33,7 @@ async def critic(state: LoopState, step: Step) -> Update:
 async def _judge_until_one_passes(state: LoopState, step: Step) -> tuple[list[Iteration], Halt | None]:
     # A fork may have edited a draft since the checks ran.
     drafts = [
-        draft if ranking.was_checked(draft) else await run_checks(draft, state["run"]["inputs"], step)
-        for draft in state["pending"]
+        draft if ranking.was_checked(draft) else await run_checks(draft, state, step) for draft in state["pending"]
     ]
     drafts.sort(key=ranking.rank, reverse=True)
     if step.budget.seconds_left() == 0:

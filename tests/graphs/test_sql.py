@@ -14,6 +14,9 @@ from redraft.testing import ScriptedModel, verdict
 DEMO = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "sql_demo.py"))
 INFLATED = "SELECT SUM(shipping_fee) FROM orders JOIN items ON order_id = id"
 RIGHT = "SELECT SUM(shipping_fee) AS total FROM orders"
+BROKEN = "SELECT nothing FROM nowhere"
+LUCKY = "SELECT MAX(shipping_fee) FROM orders"
+EMPTY = "SELECT id FROM orders WHERE id > 99"
 THREAD = {"configurable": {"thread_id": "1"}}
 
 
@@ -130,3 +133,67 @@ def test_the_demo_catches_both_planted_faults(capsys):
     DEMO["main"](ScriptedModel([RIGHT, "SELECT product FROM items ORDER BY price DESC LIMIT 1"]))
     printed = capsys.readouterr().out
     assert (printed.count("blocking:"), printed.count("Verified:")) == (2, 3)
+
+
+@pytest.fixture
+def sampled(shop):
+    """The graph when each draft is an independent sample."""
+
+    def run(replies, task="Total shipping fee?", draft=None, **options):
+        options = {"strategy": "fresh", "max_iterations": 4, **options}
+        graph = create_sql_graph(ScriptedModel(replies), critic=None, database=shop, **options)
+        return graph.invoke({"task": task, "draft": draft})["reflection"]
+
+    return run
+
+
+def test_a_clean_first_draft_needs_no_second(sampled):
+    report = sampled([RIGHT])
+    assert (report["status"], report["usage"]["calls"]) == ("verified", 1)
+
+
+def test_a_sample_is_verified_once_another_gives_its_result(sampled):
+    report = sampled([BROKEN, RIGHT, LUCKY, "SELECT TOTAL(shipping_fee) FROM orders"])
+    assert (report["status"], report["best_iteration"], report["details"]["preview"]) == ("verified", 4, [[33.0]])
+
+
+def test_a_sample_that_nothing_confirms_comes_back_unverified(sampled):
+    report = sampled([BROKEN, LUCKY, BROKEN, RIGHT])
+    assert (report["status"], report["output"]) == ("unverified", LUCKY)
+    assert [finding["kind"] for finding in report["findings"]] == ["unconfirmed"]
+
+
+def test_a_draft_that_the_probes_blocked_confirms_nothing(sampled):
+    blocked = f"{RIGHT} WHERE id > 0 OR city = NULL"
+    assert sampled([blocked, RIGHT], max_iterations=2)["status"] == "unverified"
+
+
+def test_a_first_draft_that_ignores_a_named_column_is_doubted(sampled):
+    by_city = "SELECT city, SUM(shipping_fee) FROM orders GROUP BY city"
+    report = sampled([RIGHT, by_city, by_city], task="Total shipping fee by city?")
+    assert (report["status"], report["output"]) == ("verified", by_city)
+
+
+def test_empty_results_do_not_confirm_each_other(sampled):
+    assert sampled([EMPTY, f"{EMPTY}9"])["status"] == "unverified"
+
+
+def test_your_own_draft_and_a_mended_literal_need_no_confirming(sampled):
+    assert sampled([BROKEN], draft=EMPTY)["status"] == "verified"
+    report = sampled(["SELECT COUNT(*) FROM orders WHERE city = 'LYON'"], task="In lyon?")
+    assert (report["status"], report["usage"]["calls"]) == ("verified", 1)
+
+
+def test_rebuilt_joins_cost_no_call_and_must_be_confirmed(sampled):
+    report = sampled([INFLATED, RIGHT])
+    assert [lap["origin"] for lap in report["iterations"]] == ["first", "repair", "fresh"]
+    assert (report["status"], report["usage"]["calls"]) == ("verified", 2)
+
+
+def test_candidates_confirm_each_other(sampled):
+    report = sampled([RIGHT], task="Total shipping fee, whatever the city?", candidates=2, max_iterations=1)
+    assert report["status"] == "verified"
+
+
+def test_agreement_can_be_waived(sampled):
+    assert sampled([BROKEN, LUCKY], waive=["unconfirmed"])["status"] == "verified"

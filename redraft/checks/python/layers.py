@@ -1,10 +1,12 @@
 """The checks for code, cheapest first."""
 
 from dataclasses import replace
+from functools import partial
 
 from redraft.checks.base import Check
 from redraft.checks.python.doctests import find_examples
 from redraft.checks.python.lint import check_lint
+from redraft.checks.python.naming import renamed
 from redraft.checks.python.syntax import check_syntax, parse_tests
 from redraft.checks.python.tally import Tally, run_tests
 from redraft.checks.sandbox import Sandbox
@@ -20,7 +22,12 @@ def code_checks(*, task: str, tests: str | None, hidden_tests: str | None, sandb
     examples = find_examples(task) if tests is None else []
 
     def visible(draft: str) -> CheckResult:
-        return _in_full(run_tests(draft, sandbox, task=task, tests=tests or "", examples=examples), "tests")
+        run = partial(run_tests, sandbox=sandbox, task=task, tests=tests or "", examples=examples)
+        result = _in_full(tally := run(draft), "tests")
+        calls = tests or "\n".join(source for source, _ in examples)
+        if tally.findings and (repair := renamed(draft, calls)) and run(repair).passed > tally.passed:
+            return replace(result, repair=repair)
+        return result
 
     def hidden(draft: str) -> CheckResult:
         return _count_only(run_tests(draft, sandbox, task=task, tests=hidden_tests or ""))

@@ -29,6 +29,7 @@ WAIVABLE = (
     "wrong_grain",
     "quoted_string",
     "no_table",
+    "unconfirmed",
 )
 _PREVIEW_ROWS = 20
 _CRITIC_ROWS = 5

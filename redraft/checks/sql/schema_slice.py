@@ -39,7 +39,7 @@ def estimate_tokens(text: str) -> int:
 class SchemaIndex:
     def __init__(self, catalog: Catalog, dialect: str) -> None:
         self._catalog = catalog
-        self._dialect = Dialect.get_or_raise(dialect)
+        self._dialect = dialect
         self._weights: dict[str, dict[Table, float]] = defaultdict(dict)
         for table in catalog.tables:
             for word, weight in sorted(_weighted_words(table), key=lambda pair: pair[1]):
@@ -136,10 +136,12 @@ class SchemaIndex:
         return ".".join(map(self._name, [table.schema, table.name] if table.needs_schema else [table.name]))
 
     def _name(self, name: str) -> str:
-        plain = re.fullmatch(r"[A-Za-z_]\w*", name) and name.lower() not in _RESERVED
-        if plain and not self._dialect.case_sensitive(name):
-            return name
-        return exp.to_identifier(name, quoted=True).sql(self._dialect)
+        return exp.to_identifier(name, quoted=needs_quotes(name, self._dialect)).sql(self._dialect)
+
+
+def needs_quotes(name: str, dialect: str) -> bool:
+    plain = re.fullmatch(r"[A-Za-z_]\w*", name) and name.lower() not in _RESERVED
+    return not plain or Dialect.get_or_raise(dialect).case_sensitive(name)
 
 
 def _weighted_words(table: Table) -> Iterator[tuple[str, float]]:
