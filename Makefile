@@ -5,10 +5,8 @@ export LANGGRAPH_NO_VERSION_CHECK := true
 
 .PHONY: demo demo-sql test lint serve lock
 
-# SmolLM2 is too small to be a useful critic, so the demo rests on the objective checks.
 demo: .venv/local.installed
-	$(BIN)/redraft code - --tests examples/demo/tests.txt --model local --critic none --max-iterations 6 \
-		< examples/demo/task.txt
+	$(BIN)/redraft code - --tests examples/demo/tests.txt --model local --max-iterations 6 < examples/demo/task.txt
 
 demo-sql: .venv/local.installed
 	$(BIN)/python examples/sql_demo.py

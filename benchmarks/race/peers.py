@@ -9,7 +9,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_openai import ChatOpenAI
 
 from benchmarks.race.heat import Entry, Spent
-from redraft.models.clients import LOCAL_REPLY_TOKENS
+from redraft.models.clients import local_reply_tokens
 from redraft.models.local import engine
 
 ATTEMPTS = 7
@@ -40,7 +40,7 @@ def refine(heat, running):
         model_type="chat",
         api_base=running.url,
         api_key=running.key,
-        max_tokens=LOCAL_REPLY_TOKENS,
+        max_tokens=local_reply_tokens(),
         cache=False,
     )
     program = dspy.Refine(dspy.Predict(dspy.Signature("task -> answer", brief)), ATTEMPTS, reward, threshold=1.0)
@@ -73,7 +73,7 @@ def rubric(heat, running):
         base_url=running.url,
         api_key=running.key,
         temperature=0,
-        max_tokens=LOCAL_REPLY_TOKENS,
+        max_tokens=local_reply_tokens(),
         callbacks=[Meter()],
     )
     gradings = []

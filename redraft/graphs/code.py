@@ -54,6 +54,7 @@ class Code(Recipe):
             super().assign(job).context,
             prompts.tests(job.inputs.get("tests"), limit),
             warnings=[] if tested else ["No tests were given, so none ran on this code."],
+            checks_suffice=tested,
         )
 
     def checks(self, inputs: Inputs) -> Sequence[Check]:

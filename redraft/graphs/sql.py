@@ -79,7 +79,8 @@ class Sql(Recipe):
             prompts.previous(last["task"], last["output"]) if last and last["output"] else earlier,
             prompts.values(found.values if database.row_values else ""),
         )
-        return Assignment(context, notes={"database": name, "sampled": job.settings["strategy"] == "fresh"})
+        notes = {"database": name, "sampled": job.settings["strategy"] == "fresh"}
+        return Assignment(context, notes=notes, checks_suffice=True)
 
     def checks(self, inputs: Inputs) -> Sequence[Check]:
         # Opening a database may block, so it waits until a check runs.

@@ -55,11 +55,15 @@ def timeout_fields(prefix: str, request: Request) -> dict[str, Any]:
     return {} if prefix == "ollama" else {"model_kwargs": {"timeout": request.timeout}}
 
 
+def local_reply_tokens() -> int:
+    return int(os.environ.get("REDRAFT_LOCAL_REPLY_TOKENS") or LOCAL_REPLY_TOKENS)
+
+
 def local_fields(request: Request) -> dict[str, Any]:
     """The first draft is greedy, and later ones are seeded samples, so a run can be repeated."""
     body: dict[str, Any] = {"seed": request.sample}
     if not request.schema:  # A verdict's schema bounds its length.
-        body["max_tokens"] = int(os.environ.get("REDRAFT_LOCAL_REPLY_TOKENS") or LOCAL_REPLY_TOKENS)
+        body["max_tokens"] = local_reply_tokens()
     if request.language:
         body["grammar"] = engine.fenced_block_grammar(request.language)
     return {"temperature": SAMPLING_TEMPERATURE if request.sample else 0.0, "extra_body": body}

@@ -32,7 +32,7 @@ async def run_checks(iteration: Iteration, state: LoopState, step: Step, rivals:
     iteration = {
         **iteration,
         "digest": digest(iteration["draft"]),
-        "checks": [*incomplete, *map(not_run, step.loop.check_names(inputs))],
+        "checks": [*incomplete, *map(not_run, step.loop.check_names(state["run"]))],
         "findings": [finding for finding in iteration["findings"] if finding["check"] == REPLY],
         "evidence": "",
         "details": {},

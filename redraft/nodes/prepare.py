@@ -19,6 +19,7 @@ from redraft.state.validation import validated
 
 EXCHANGES_KEPT = 5
 CONVERSATION_CHARS = 24_000
+CHECKS_ONLY = "This rests on the objective checks alone: the embedded model is too small to be their critic."
 
 
 async def prepare(state: LoopState, step: Step) -> Update:
@@ -61,6 +62,7 @@ def _new_run(state: LoopState, step: Step) -> Run:
         "settings": settings,
         "model": model,
         "critic": critic,
+        "checks_only": False,
         "context": "",
         "instructions": "",
         "warnings": [],
@@ -117,18 +119,20 @@ def _assigned(run: Run, state: LoopState, loop: Loop) -> Run:
 
     if not critic and inputs["criteria"]:
         raise InputError("Criteria need a critic to rule on them. Add one, or leave the criteria out.")
-    if not loop.check_names(inputs):
+    if not loop.check_names({**run, "inputs": inputs}):
         raise InputError("There is nothing to check. Give a critic or at least one check.")
     if run["settings"]["cost_budget"] is not None:
         for player in filter(None, (producer, critic, loop.reviser(run))):
             if not player.model.has_price():
                 raise InputError(f"No price is known for {player.model.name}. Use a token budget, not a cost budget.")
+    checks_only = assignment.checks_suffice and loop.critic_is_idle(run)
     return {
         **run,
+        "checks_only": checks_only,
         "inputs": inputs,
         "context": assignment.context,
         "instructions": assignment.instructions,
-        "warnings": list(assignment.warnings),
+        "warnings": [*assignment.warnings, *[CHECKS_ONLY] * checks_only],
     }
 
 

@@ -75,16 +75,23 @@ class Loop:
         return Player(model or first.model, role.temperature, role.instructions or first.instructions)
 
     def critic(self, run: Run) -> Player | None:
-        if not self._critic:
+        if not self._critic or run["checks_only"]:
             return None
         role, model = self._critic
         return _cast(role, self._model(run["critic"], model or self._own_critic(self.producer(run).model)))
 
+    def critic_is_idle(self, run: Run) -> bool:
+        """It is the embedded model only by default, and nothing that the user asked for needs it."""
+        critic, settings = self.critic(run), run["settings"]
+        wanted = run["critic"] or run["inputs"]["criteria"] or settings["target_score"] is not None
+        by_default = self._critic == (Role(), None) and settings["critic_mode"] != "self"
+        return bool(critic and critic.model.embedded and by_default and not wanted)
+
     def checks(self, inputs: Inputs) -> list[Check]:
         return named([*self.recipe.checks(inputs), *self._checks])
 
-    def check_names(self, inputs: Inputs) -> list[str]:
-        return [check.name for check in self.checks(inputs)] + ([CRITIC] if self._critic else [])
+    def check_names(self, run: Run) -> list[str]:
+        return [check.name for check in self.checks(run["inputs"])] + ([CRITIC] if self.critic(run) else [])
 
     def _own_critic(self, producer: Model) -> Model:
         """An agent cannot judge, but the model that revises its answers can."""

@@ -44,6 +44,8 @@ class Assignment:
     warnings: Sequence[str] = ()
     notes: Mapping[str, Any] = field(default_factory=dict)
     """JSON values that join the run's inputs, for the recipe's other methods."""
+    checks_suffice: bool = False
+    """The objective checks can verify a draft with no critic."""
 
 
 class Recipe:

@@ -18,7 +18,7 @@ def build_report(state: LoopState, loop: Loop, halt: Halt, usage: Usage) -> Repo
     index = _returned(state, iterations) if iterations else None
     best = new_iteration("", "first") if index is None else iterations[index]
     if not ranking.was_checked(best):
-        best = {**best, "checks": [not_run(name) for name in loop.check_names(run["inputs"])], "findings": []}
+        best = {**best, "checks": [not_run(name) for name in loop.check_names(run)], "findings": []}
 
     status: Status = "verified" if ranking.is_verified(best) else "unverified"
     reason = "passed" if status == "verified" else "error" if halt["reason"] == "passed" else halt["reason"]

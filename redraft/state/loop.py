@@ -26,6 +26,8 @@ class Run(TypedDict):
     settings: Settings
     model: str | None
     critic: str | None
+    checks_only: bool
+    """The default critic would add nothing, so it is left out."""
     context: str
     """What both roles read before the task."""
     instructions: str

@@ -21,7 +21,7 @@ def modest_engine(monkeypatch):
 
 
 def test_the_code_loop_runs_on_a_real_model():
-    graph = create_code_graph(MODEL, critic=None, max_iterations=2)
+    graph = create_code_graph(MODEL, max_iterations=2)
     inputs = {"task": "Write add(a, b), which returns the sum.", "tests": "assert add(2, 3) == 5"}
     report = graph.invoke(inputs)["reflection"]
 
@@ -30,6 +30,17 @@ def test_the_code_loop_runs_on_a_real_model():
     assert (report["usage"]["output_tokens"] > 0, report["usage"]["cost"]) == (True, 0)
     assert "def add" in report["output"]
     assert "```" not in report["output"]
+
+
+@pytest.mark.parametrize(
+    ("options", "judged"),
+    [({}, False), ({"critic": MODEL}, True), ({"criteria": ["It is short."]}, True), ({"tests": None}, True)],
+)
+def test_tested_code_goes_without_the_embedded_critic_unless_it_is_asked_for(options, judged):
+    graph = create_code_graph(MODEL, **{"tests": "assert f()", "max_iterations": 1, **options})
+    report = graph.invoke({"task": "Write f.", "draft": "def f(:"})["reflection"]
+    assert ("critic" in [check["name"] for check in report["checks"]]) == judged
+    assert any("objective checks alone" in warning for warning in report["warnings"]) != judged
 
 
 def test_a_tiny_critic_is_held_to_the_schema():
