@@ -41,7 +41,7 @@ def check_figures(draft: str, inputs: dict[str, Any]) -> CheckResult:
     ]
     findings = [
         Finding(
-            f'"{figure.text}" is not in the source.',
+            f'"{figure}" is not in the source.',
             "Use the source's own figure, or remove it.",
             claim.text,
             kind="unsourced_figure",

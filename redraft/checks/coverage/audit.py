@@ -165,22 +165,19 @@ class Audit:
     def _misplaced(self, statement: Statement, figure: Figure) -> Finding:
         cited = ", ".join(statement.cited)
         if not cited:
-            issue, fix = f'"{figure.text}" is stated with no citation.', "Cite its clause, or remove it."
+            issue, fix = f'"{figure}" is stated with no citation.', "Cite its clause, or remove it."
         else:
             known = (other for name in statement.cited if name in self._texts for other in self._figures_in(name))
-            alike = ", ".join([other.text for other in known if other.kind == figure.kind and not other.vague][:5])
-            issue = f'"{figure.text}" is not in clause [{cited}].'
+            alike = ", ".join([str(other) for other in known if other.kind == figure.kind and not other.vague][:5])
+            issue = f'"{figure}" is not in clause [{cited}].'
             fix = f"Use the clause's own figure: {alike}." if alike else "Remove it, or cite the clause that has it."
         quote = _tidy(statement.text)[:200]
         return Finding(issue, fix, quote, kind="wrong_figure", subject=f"{cited}: {figure.text}")
 
     def _omitted(self, clause: Clause) -> list[str]:
         said = find_figures(self.said_about(clause))
-        return [
-            figure.text
-            for figure in self._figures_in(clause.id)
-            if figure.kind != "number" and not figure.vague and not is_supported(figure, said)
-        ]
+        stated = (figure for figure in self._figures_in(clause.id) if figure.kind != "number" and not figure.vague)
+        return list(dict.fromkeys(figure.text for figure in stated if not is_supported(figure, said)))
 
 
 def _content(text: str) -> set[str]:

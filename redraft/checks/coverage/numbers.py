@@ -16,15 +16,15 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())}
 _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _ORDINAL_WORDS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)}
 _ORDINAL_WORDS |= {word[:-1] + "ieth": 10 * value for value, word in enumerate(_TENS.split(), 2)}
-_SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
+_SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9, "trillion": 10**12}
 _SUFFIXES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
 
 _WORD = f"(?:{'|'.join(_WORDS)})\\b"
-_SCALE = f"(?:{'|'.join(_SCALES)})\\b"
+SCALE = f"(?:{'|'.join(_SCALES)})\\b"
 _HALF = r"(?:one|a)[ -]half\b"
 _SPELLED = (
-    rf"\b(?:{_HALF}|(?:{_WORD}|a(?= (?:hundred|{_SCALE})))"
-    rf"(?:[ -](?:hundred\b|{_SCALE})(?:(?: and|,(?<!hundred,))? {_WORD})?|(?<=ty)[ -]{_WORD}){{0,12}}"
+    rf"\b(?:{_HALF}|(?:{_WORD}|a(?= (?:hundred|{SCALE})))"
+    rf"(?:[ -](?:hundred\b|{SCALE})(?:(?: and|,(?<!hundred,))? {_WORD})?|(?<=ty)[ -]{_WORD}){{0,12}}"
     rf"(?: and {_HALF})?)"
 )
 _DIGITS = (
@@ -32,7 +32,7 @@ _DIGITS = (
     r"|\d{1,3}(?: \d{3}){0,4} 000(?:,\d\d)?|\d{1,3}[ -]1/[24]"
     r"|\d{1,18}(?:\.\d{1,6}|,\d{1,2})?|(?<!\w)\.\d{1,6})(?!\d)"
 )
-_SCALED = rf"{_DIGITS}(?:[ -]?{_SCALE})?"
+_SCALED = rf"{_DIGITS}(?:[ -]?{SCALE})?"
 
 ORDINAL = rf"\b(?:\d{{1,3}}(?:st|nd|rd|th)|(?:(?:{_TENS.replace(' ', '|')})[ -])?(?:{'|'.join(_ORDINAL_WORDS)}))\b"
 NUMBER = rf"(?:{_SPELLED}(?: ?[(\[] ?{_SCALED} ?[)\]])?|{_SCALED}(?: ?\({_SPELLED}\))?)"
@@ -42,10 +42,16 @@ SUFFIX = f"(?:{'|'.join(_SUFFIXES)})\\b"
 def read_number(text: str) -> Decimal:
     """The value of a match of `NUMBER` or `ORDINAL`. Where words and digits both stand, the digits count."""
     text = text.lower()
-    digits = re.search(rf"({_DIGITS})[ -]?({_SCALE}|{SUFFIX})?", text)
+    digits = re.search(rf"({_DIGITS})[ -]?({SCALE}|{SUFFIX})?", text)
     if digits is None:
         return _read_words(text)
     return _read_digits(digits[1]) * (_SCALES | _SUFFIXES).get(digits[2], 1)
+
+
+def readings(text: str) -> list[Decimal]:
+    """`sixty (30)` says two things, and each must hold."""
+    spelled = re.search(_SPELLED, text.lower()) if re.search(r"[(\[]", text) else None
+    return list(dict.fromkeys([read_number(text), *([_read_words(spelled[0])] if spelled else [])]))
 
 
 def _read_digits(digits: str) -> Decimal:

@@ -45,7 +45,8 @@ def is_heading(text: str) -> bool:
         return False
     plain = _MARKUP.sub("", text).strip()
     words = re.findall(r"[^\W\d_]+", plain)
-    if len(words) > 12 or any(figure.kind != "number" for figure in find_figures(plain)):
+    # A month alone is no figure: "March Deliveries" is a heading.
+    if len(words) > 12 or any(f.kind != "number" and not (f.kind == "date" and f.vague) for f in find_figures(plain)):
         return False
     if plain.startswith("#") and "\n" not in plain:
         return True
