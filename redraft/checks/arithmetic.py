@@ -33,6 +33,12 @@ _NOTATION = [
     (r"\\times|\\cdot|[×·⋅]", "*"),
     (r"\\div|÷", "/"),
     (r"\\approx", "≈"),
+    (r"(?<=[\d)]) (?:times|multiplied by) (?=[$€£]?\d)", " * "),
+    (r"(?<=[\d)]) divided by (?=[$€£]?\d)", " / "),
+    (r"(?<=[\d)]) plus (?=[$€£]?\d)", " + "),
+    (r"(?<=[\d)]) minus (?=[$€£]?\d)", " - "),
+    (r" (?:equals|is equal to) ", " = "),
+    (r"([$€£][\d.,]{1,40})/(?=[a-z]{2})", r"\1 per "),
     (r"\*\*", "^"),
     (r"[−–]", "-"),
     (r"²", "^2"),
@@ -83,8 +89,9 @@ class Calculation:
 
 
 def calculations(text: str) -> Iterator[Calculation]:
-    for written in text.splitlines():
-        if not ("=" in written or "≈" in written or "\\approx" in written) or _MODULAR.search(written):
+    # A line that starts with the sign continues the one above.
+    for written in re.split(r"\n(?![ \t&]*= )", text):
+        if not re.search(r"[=≈]|\\approx|equal", written) or _MODULAR.search(written):
             continue
         line = written
         for notation, plain in _NOTATION:
@@ -150,7 +157,9 @@ def _checked(left: list[Token], sign: Token, right: list[Token], rest: list[Toke
     for reading in readings:
         scale = Fraction(1, 100) if "%" in first and reading == stated else 1
         allowed = max(slack * scale, abs(value) * ROUGHLY if sign[0] == "≈" else 0)
-        if reading == value or abs(reading - value) < allowed:
+        # It may be cut short or rounded, but 10 / 3 is 3.4 only where the text says so.
+        too_high = abs(reading) - abs(value) > allowed / 2 and sign[0] == "=" and not _ROUNDED.search(sign.string)
+        if reading == value or (abs(reading - value) < allowed and not too_high):
             return value, True
     return None if _may_convert([*left, *rest[: len(right) + 1]]) else (value, False)
 

@@ -1,94 +1,32 @@
-"""Reads a plan's numbered steps, and checks their order, their sums and the limits on them."""
+"""Checks a plan's order, its sums and the limits on them."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import product
+from itertools import accumulate
 
+from redraft.checks.amounts import PRICE, Measure, amounts, shown, spelled_out
 from redraft.checks.arithmetic import calculations
 from redraft.checks.base import Check
-from redraft.checks.limits import Limit, Measure, amounts, shown, without_working
+from redraft.checks.limits import Limit
+from redraft.checks.steps import AFTER, LABELS, Plan, Step, read_plan
 from redraft.state.findings import CheckResult, Finding
 
-_STEP = re.compile(
-    r"(?P<indent> *)(?:#+ |\| ?)?(?:step (?P<n>\d{1,3})\b[.):]?|(?P<m>\d{1,3})(?:[.)]| ?\|)(?=\s))", re.I
-)
-_TOTAL = re.compile(r"\W*(?:(?:the|grand|estimated|overall|running|day \d+|in) ){0,2}(?:sub-?)?total\b", re.I)
-_NUMBERS = r"\d{1,3}(?:(?:, ?| and )\d{1,3})*\b(?![:.]\d| ?(?:[ap]m|min|h|day|week))"
-_AFTER = "after|depends on|requires"
-_LABELS: dict[Measure, str] = {"cost": r"cost|price", "time": r"time|duration"}
-_VALUE = r"(?:[^;|\n(),]|,(?! *[a-z]+:)|\([^()\n]*\))*"
-_LABELLED = re.compile(r"\((?:cost|time):", re.I)
-_RATE = re.compile(r"\d(?: ?[a-z]+)? ?(?:/ ?[a-z]|(?:per|each|an? (?:day|night|head|person))\b)", re.I)
-_PRODUCT = re.compile(r"[x×*] ?[$€£¥₹]?\d")
-_REMARK = re.compile(r"#|[^\s*-].*\b(?:budget|remaining|leaves|left|to spare)\b", re.I)
-_NOTHING = re.compile(r"\W*(?:free|none|nothing|included|n/a)\b", re.I)
+ROUGHLY = Decimal("0.05")
+
 _FORMAT = {"cost": '"(cost: 40)", or "(cost: 0)"', "time": '"(time: 30 minutes)"'}
-
-
-@dataclass
-class Step:
-    number: int
-    text: str
-    indent: int = 0
-
-    def refers_to(self, label: str) -> list[int]:
-        """The steps named in `after: 1, 2` or `after step 1`."""
-        lists = re.findall(rf"\b(?:{label})(?: steps?|: ?(?:steps?)?) ?({_NUMBERS})", self.text, re.I)
-        return [int(number) for numbers in lists for number in re.findall(r"\d+", numbers)]
-
-    def stated(self, measure: Measure) -> list[tuple[Decimal, str]]:
-        """What it labels as its cost or time; else every such amount in it."""
-        if values := self._labels(measure):
-            return [amount for value in values for amount in _labelled(value, measure)]
-        return amounts(self.text, measure)
-
-    def is_whole(self, measure: Measure) -> bool:
-        """It gives an amount, and not only a rate such as `$30 per person`."""
-        texts = map(without_working, self._labels(measure) or [self.text])
-        return bool(self.stated(measure)) and not any(_RATE.search(t) and not _PRODUCT.search(t) for t in texts)
-
-    def _labels(self, measure: Measure) -> list[str]:
-        return re.findall(rf"\b(?:{_LABELS[measure]}): *({_VALUE})", self.text, re.I)
-
-
-@dataclass
-class Plan:
-    steps: list[Step] = field(default_factory=list)
-    totals: list[str] = field(default_factory=list)
-    """The lines after the last step that state a total."""
-
-    def units(self, measure: Measure) -> set[str]:
-        return {unit for step in self.steps for _, unit in step.stated(measure)}
-
-    def total(self, measure: Measure) -> Decimal:
-        spans = [(step, sum((value for value, _ in step.stated(measure)), Decimal(0))) for step in self.steps]
-        if measure == "cost":
-            return sum((value for _, value in spans), Decimal(0))
-        starts: dict[int, Decimal] = {}
-        ends: dict[int, Decimal] = {0: Decimal(0)}
-        for step, minutes in spans:
-            beside = [starts[number] for number in step.refers_to("alongside") if number in starts]
-            waits = [ends[number] for number in step.refers_to(_AFTER) if number in ends]
-            starts[step.number] = max([*(beside or ends.values()), *waits])
-            ends[step.number] = starts[step.number] + minutes
-        return max(ends.values())
-
-
-def read_plan(draft: str) -> Plan:
-    plan, closed = Plan(), False
-    for line in re.sub(r"\*\*|__|`", "", draft).splitlines():
-        start = _STEP.match(line)
-        if _TOTAL.match(line) and (not line.startswith("  ") or closed):
-            plan.totals += [] if re.match(r"\W*(?:sub|running|day)", line, re.I) else [line]
-            closed = True
-        elif start and (not plan.steps or len(start["indent"]) <= plan.steps[0].indent + 1):
-            plan.steps.append(Step(int(start["n"] or start["m"]), line[start.end() :].strip(), len(start["indent"])))
-            plan.totals, closed = [], False  # Those were subtotals.
-        elif plan.steps and (_LABELLED.search(line) or not (closed or _REMARK.match(line))):
-            plan.steps[-1].text += f"\n{line}"
-    return plan
+_FACTOR = rf"(?:{PRICE}|\d{{1,6}}(?: [a-z]+)?)"
+_WORKING = re.compile(rf"({PRICE}) ?\(({_FACTOR}(?: ?[x×*+] ?{_FACTOR}){{1,20}})\)")
+_NO_TOTAL = re.compile(r"\b(?:budget(?! used| spent)|remaining|left|saved|savings|per|available|allowed|limit)\b", re.I)
+_A_BOUND = re.compile(r"\b(?:under|within|below|less than) (?:the |your |our )?[$€£¥₹]?\d.*", re.I)
+_HEDGED = re.compile(r"\b(?:about|around|approx|roughly|nearly)|[~≈]", re.I)
+_SUBTOTAL = re.compile(r"  |\W*(?:sub|running|day)", re.I)
+_OF_A_PART = re.compile(r"total (?:\w+ )?(?:for|of|on) [a-z]|total \(|\btotal (?!cost|time|price)\w+ cost", re.I)
+_LEFT_OVER = re.compile(
+    rf"\b(?:remaining(?: budget)?|left(?: ?over)?): ?({PRICE})|\bleav(?:es|ing) ({PRICE})(?! for)"
+    rf"|({PRICE}) (?:is )?(?:left|remaining|to spare)\b",
+    re.I,
+)
 
 
 def plan_checks(limits: Sequence[Limit]) -> list[Check]:
@@ -98,12 +36,6 @@ def plan_checks(limits: Sequence[Limit]) -> list[Check]:
 
     checks = [Check("steps", _has_steps, gate=True), Check("order", _in_order), Check("sums", _adds_up)]
     return [*checks, Check("limits", within_limits)] if limits else checks
-
-
-def _labelled(value: str, measure: Measure) -> list[tuple[Decimal, str]]:
-    """After its label, a cost needs no currency sign."""
-    found = amounts(value, measure, bare=True)
-    return found or ([(Decimal(0), "")] if _NOTHING.match(value) else [])
 
 
 def _has_steps(draft: str) -> Finding | None:
@@ -119,9 +51,9 @@ def _in_order(draft: str) -> list[Finding]:
         issue = f"The steps are numbered {', '.join(map(str, numbers))}."
         return [Finding(issue, "Number them from 1, in one list.", kind="order", subject="numbering")]
     for step in steps:
-        for label in (_AFTER, "alongside"):
+        for label in (AFTER, "alongside"):
             for other in step.refers_to(label):
-                if other > len(steps) or (label == _AFTER and other >= step.number):
+                if other > len(steps) or (label == AFTER and other >= step.number):
                     fault = "does not exist" if other > len(steps) else "does not come before it"
                     issue = f"Step {step.number} refers to step {other}, which {fault}."
                     findings.append(Finding(issue, "Reorder the steps, or correct the reference.", kind="order"))
@@ -134,28 +66,48 @@ def _in_order(draft: str) -> list[Finding]:
 
 def _adds_up(draft: str) -> CheckResult:
     plan = read_plan(draft)
-    totals = {measure: plan.total(measure) for measure in _LABELS if plan.units(measure)}
-    findings = [calculation.finding() for calculation in calculations(draft) if not calculation.right]
+    totals = {measure: plan.total(measure) for measure in LABELS if plan.units(measure)}
+    # `$60 (3 x $20)` is an equation too.
+    equations = "\n".join([draft, *(f"{working} = {result}" for result, working in _WORKING.findall(draft))])
+    findings = [calculation.finding() for calculation in calculations(equations) if not calculation.right]
     if len(currencies := sorted(plan.units("cost") - {""})) > 1:
         findings.append(Finding(f"Its costs mix {' and '.join(currencies)}.", "Use one currency.", kind="sum"))
-    for (measure, total), line in product(totals.items(), plan.totals):
-        if (claimed := _claimed(line, measure)) is not None and claimed != total:
-            issue = f"It gives a total of {shown(claimed, measure)}; its steps come to {shown(total, measure)}."
-            findings.append(Finding(issue, "Correct it.", line.strip(), kind="sum", subject=measure, disputable=True))
+    findings += [finding for measure in totals for finding in _wrong_totals(plan, measure)]
     evidence = [f"By code, the steps come to a {name} of {shown(total, name)}." for name, total in totals.items()]
     details = {"steps": len(plan.steps), "totals": {measure: float(total) for measure, total in totals.items()}}
     return CheckResult(findings, evidence="\n".join(evidence), details=details)
 
 
+def _wrong_totals(plan: Plan, measure: Measure) -> Iterator[Finding]:
+    claims = [(place, line, value) for place, line in plan.totals if (value := _claimed(line, measure)) is not None]
+    spent, whole = [step.amount(measure) for step in plan.steps], plan.total(measure)
+    for place, line, claimed in claims:
+        sums = [whole]
+        if 0 < place < len(spent) or _SUBTOTAL.match(line):
+            # It may start from any earlier step. Steps that overlap take less time than their sum.
+            sums = [*reversed(list(accumulate(reversed(spent[:place])))), whole]
+            if measure == "time" and any(step.refers_to("alongside") for step in plan.steps):
+                continue
+        if _OF_A_PART.search(line) and len(claims) > 1 and claimed < whole == max(value for *_, value in claims):
+            continue
+        if all(abs(claimed - total) > (abs(total) * ROUGHLY if _HEDGED.search(line) else 0) for total in sums):
+            nearest = min(sums, key=lambda total: abs(claimed - total))
+            issue = f"It gives a total of {shown(claimed, measure)}; its steps come to {shown(nearest, measure)}."
+            yield Finding(issue, "Correct it.", line.strip(), kind="sum", subject=measure, disputable=True)
+
+
 def _claimed(line: str, measure: Measure) -> Decimal | None:
     """The total that a line states, without a remark such as "(under the $500 budget)"."""
-    if re.search(r"\b(?:budget|remaining|left|saved|savings|per)\b[^:]*:", line.partition(":")[0] + ":", re.I):
+    if ":" in line and _NO_TOTAL.search(line.partition(":")[0]):
         return None
-    line = re.sub(r"\([^()]*\)", "", line)
-    stated = Step(0, line).stated(measure)
-    if not stated and measure == "cost" and re.fullmatch(r"[\W\d]*total: *[\d.,]+\W*", line, re.I):
-        stated = amounts(line.partition(":")[2], measure, bare=True)
-    return stated[0][0] if stated else None
+    line = re.sub(r"^\W*\d+\. ", "", re.sub(r"(?<=\S) ?\([^()]*\)", "", line))
+    for piece in re.split(r"[.,;] ", spelled_out(line)):
+        stated = Step(0, _A_BOUND.sub("", piece)).stated(measure)
+        if not stated and measure == "cost" and re.fullmatch(r"\W*total: *[\d.,]+\W*", piece, re.I):
+            stated = amounts(piece.partition(":")[2], measure, bare=True)
+        if stated:
+            return stated[0][0]
+    return None
 
 
 def _over(plan: Plan, limit: Limit) -> Iterator[Finding]:
@@ -174,3 +126,9 @@ def _over(plan: Plan, limit: Limit) -> Iterator[Finding]:
     elif (total := plan.total(measure)) > most:
         issue = f"The steps come to a {measure} of {shown(total, measure)}; the limit is {shown(most, measure)}."
         yield finding(issue, f"Cut {shown(total - most, measure)} or more.")
+    elif measure == "cost":
+        for left in _LEFT_OVER.finditer("\n".join(plan.closing)):
+            said = amounts(left[left.lastindex or 0], measure)[0][0]
+            if said != most - total and not _HEDGED.search(left.string[max(0, left.start() - 15) : left.end()]):
+                issue = f"It says that {shown(said, measure)} is left; its steps leave {shown(most - total, measure)}."
+                yield Finding(issue, "Correct it.", left[0], kind="limit", subject=measure, disputable=True)

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Unpack
 
 from pydantic import Field
 
+from redraft.checks.amounts import Measure
 from redraft.checks.base import Check
 from redraft.checks.checklist import checklist, code_row, critic_row
 from redraft.checks.coverage.sentences import split_sentences
-from redraft.checks.limits import Limit, Measure, limits_in
+from redraft.checks.limits import Limit, limits_in
 from redraft.checks.plan import plan_checks
 from redraft.errors import InputError
 from redraft.graphs.frame import Graph
