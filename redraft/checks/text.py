@@ -117,9 +117,25 @@ def banned(terms: Sequence[str], *, except_in: Sequence[str] = ()) -> Check:
             if quotes := [draft[a:b] for a, b in spans if not any(c <= a and b <= d for c, d in exempt)]:
                 issue = f'It uses the banned term "{term}".'
                 findings.append(Finding(issue, "Reword without it.", quotes[0], kind="banned", subject=term))
-        return CheckResult(findings, 1 - len(findings) / len(terms))
+        share = 1 - len(findings) / len(terms)
+        for term, form in other_forms(terms, draft, except_in).items():
+            issue = f'It may use the banned term "{term}" in another form: {form}.'
+            findings.append(Finding(issue, "Reword without it.", "", "advisory", kind="banned_form", subject=term))
+        return CheckResult(findings, share)
 
     return Check("banned", run)
+
+
+def other_forms(terms: Sequence[str], draft: str, except_in: Sequence[str] = ()) -> dict[str, str]:
+    """What may be each term in another form. Code cannot tell "cures" for "cure" from "news" for "new"."""
+    exempt = [span for phrase in except_in for span in phrases.find(phrase, draft)]
+    forms: dict[str, str] = {}
+    for term in terms:
+        taken = [*exempt, *phrases.find(term, draft)]
+        spans = phrases.find(term, draft, any_form=True)
+        if found := [draft[a:b] for a, b in spans if not any(c <= a and b <= d for c, d in taken)]:
+            forms[term] = ", ".join(dict.fromkeys(found))
+    return forms
 
 
 def required(texts: Sequence[str]) -> Check:

@@ -66,11 +66,13 @@ class Marketing(Recipe):
 
     def criteria(self, inputs: Inputs, draft: str) -> Sequence[Criterion]:
         rules = [Criterion(prompts.rule(name, wording), name, strict=True) for name, wording in _rules(inputs)]
+        rules += [Criterion(wording, name, strict=True) for name, wording in _doubts(inputs, draft)]
         return [*rules, *(Criterion(wording, "task") for wording in prompts.RUBRIC)]
 
     def details(self, inputs: Inputs, best: Iteration) -> dict[str, Any]:
         policy = inputs["policy"]
-        rows: list[Row] = [critic_row(best, name, wording) for name, wording in _rules(inputs)]
+        asked = [*_rules(inputs), *_doubts(inputs, best["draft"])]
+        rows: list[Row] = [critic_row(best, name, wording) for name, wording in asked]
         rows += [code_row(best, kind, term, term) for kind in ("banned", "required") for term in policy[kind]]
         rows += [code_row(best, name, source) for name, source in _patterns(policy)]
         if policy["max_words"]:
@@ -100,6 +102,12 @@ def _policy(inputs: Inputs) -> Guidelines:
 
 def _rules(inputs: Inputs) -> list[tuple[str, str]]:
     return [(f"rule {rule['id']}", rule["text"]) for rule in inputs["policy"]["rules"]]
+
+
+def _doubts(inputs: Inputs, draft: str) -> list[tuple[str, str]]:
+    """The critic decides whether a word that resembles a banned one is used in its sense."""
+    forms = text.other_forms(inputs["policy"]["banned"], draft, inputs["policy"]["required"])
+    return [(f"form of {term}", prompts.other_form(term, form)) for term, form in forms.items()]
 
 
 def _patterns(policy: Inputs) -> Iterator[tuple[str, str]]:

@@ -27,3 +27,7 @@ def patterns(banned: Sequence[str], required: Sequence[str]) -> str:
 
 def rule(name: str, text: str) -> str:
     return f"The copy keeps {name}: {text}"
+
+
+def other_form(term: str, found: str) -> str:
+    return f'Where the copy says "{found}", it does not mean the banned term "{term}".'

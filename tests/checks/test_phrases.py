@@ -30,6 +30,7 @@ def quotes(phrase, text, **options):
         ("STRASSE", "straße", "straße"),
         ("#1", "the #1 tea", "#1"),
         ("100%", "100% safe", "100%"),
+        ("100%", "100\u202f% safe", "100\u202f%"),
         ("(a+b)", "so (a+b)", "(a+b)"),
         ("—", "a - b — c", "—"),
         ("治癒", "完全に治癒します", "治癒"),
@@ -50,6 +51,9 @@ def test_a_phrase_is_found_as_a_reader_would_see_it(phrase, text, quote):
         ("risk free", "no risk - free shipping"),
         ("terms apply", "<!-- terms apply -->"),
         ("terms apply", "~~terms apply~~"),
+        ("terms apply", "<del>terms apply</del>"),
+        ("terms apply", '<p style="display: none">terms apply</p>'),
+        ("terms apply", "![terms apply](logo.png)"),
     ],
 )
 def test_a_part_of_a_word_or_hidden_text_is_no_match(phrase, text):
@@ -59,3 +63,25 @@ def test_a_part_of_a_word_or_hidden_text_is_no_match(phrase, text):
 @pytest.mark.parametrize("text", ["guaran-\nteed", '<img alt="guaranteed">', "<!-- guaranteed -->", "~~guaranteed~~"])
 def test_what_is_hidden_or_split_can_be_searched_too(text):
     assert find("guaranteed", text, hidden_too=True)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text"),
+    [
+        ("cure", "curing"),
+        ("guarantee", "Guaranteed"),
+        ("guaranteed", "guarantees"),
+        ("remedy", "remedies"),
+        ("slim", "slimming"),
+        ("anti-aging", "antiaging"),
+        ("miracle cure", "MiracleCures"),
+        ("cafe", "café"),
+    ],
+)
+def test_other_forms_are_found_only_on_request(phrase, text):
+    assert not find(phrase, text)
+    assert find(phrase, text, any_form=True)
+
+
+def test_a_longer_word_is_not_another_form():
+    assert not find("cure", "secure, curious, curl, manicured", any_form=True)

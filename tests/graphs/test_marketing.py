@@ -70,3 +70,18 @@ def test_with_no_critic_the_report_says_that_the_rules_were_not_judged():
 def test_a_brief_that_cannot_be_checked_or_met_is_refused(inputs, cause):
     with pytest.raises(InputError, match=cause):
         run(["Tea."], None, **inputs)
+
+
+def test_the_critic_rules_on_what_may_be_another_form_of_a_banned_term():
+    critic = ScriptedModel([verdict("It claims a cure."), verdict()])
+    graph = create_marketing_graph(ScriptedModel(["It cures colds.", "Good news."]), critic=critic)
+    report = graph.invoke({"task": "An advert.", "banned": ["cure", "new"]})["reflection"]
+    assert 'says "cures"' in critic.requests[0][-1].text
+    assert (report["status"], report["output"]) == ("verified", "Good news.")
+
+
+def test_with_no_critic_another_form_heads_the_audit_trail():
+    graph = create_marketing_graph(ScriptedModel(["It cures colds."]), critic=None, banned=["cure"])
+    report = graph.invoke({"task": "An advert."})["reflection"]
+    assert [finding["kind"] for finding in report["findings"]] == ["banned_form"]
+    assert report["details"]["audit"][0]["outcome"] == "not_judged"
