@@ -9,7 +9,6 @@ from redraft.state.findings import CheckResult, Finding
 from redraft.state.report import ToolCall
 
 CALL_CHARS = 200
-EVIDENCE_CHARS = 12_000
 
 
 def tool_use(
@@ -19,7 +18,7 @@ def tool_use(
     order: Sequence[str] = (),
     min_efficiency: float = 0,
 ) -> Check:
-    """Finds redundant, failed and wrong calls, and shows the critic every call with its result.
+    """Finds redundant, failed and wrong calls.
 
     Each `required` tool must succeed. No tool outside `allowed` may be called. A tool in `order` may be called only
     after those before it have succeeded. Efficiency is the share of calls that were of use; waste only advises,
@@ -54,7 +53,9 @@ def tool_use(
             for call, fault in zip(tool_calls, faults, strict=True)
         ]
         review = {"efficiency": round(efficiency, 3), "calls": calls, "better_sequence": better}
-        return CheckResult(findings, evidence=_evidence(tool_calls), details={"tool_use": review})
+        # The critic is shown an agent's results with or without this check, so they are not repeated here.
+        evidence = "\n".join(f"Tool call {n}: {row['call']}: {row['verdict']}" for n, row in enumerate(calls, 1))
+        return CheckResult(findings, evidence=evidence, details={"tool_use": review})
 
     return Check("tool_use", run)
 
@@ -97,11 +98,3 @@ def _failed(call: ToolCall) -> bool:
 
 def _shown(call: ToolCall) -> str:
     return f"{call['name']}({json.dumps(call['args'], ensure_ascii=False, sort_keys=True)[:CALL_CHARS]})"
-
-
-def _evidence(calls: list[ToolCall]) -> str:
-    room = EVIDENCE_CHARS // max(1, len(calls))
-    return "\n".join(
-        f"Tool call {number}: {_shown(call)} -> {call['result'][:room]}{' [cut]' * (len(call['result']) > room)}"
-        for number, call in enumerate(calls, 1)
-    )

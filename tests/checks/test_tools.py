@@ -46,9 +46,9 @@ def test_a_barred_or_missing_tool_blocks():
     assert details["better_sequence"] == ["find(...)"]
 
 
-def test_the_critic_is_shown_each_call_and_told_of_a_cut():
-    evidence = review(call("find", "x" * 20_000), call("read", "the end"))[0].evidence
-    assert "[cut]" in evidence and evidence.endswith("the end")
+def test_the_critic_is_told_what_code_made_of_each_call():
+    evidence = review(call("find"), call("find"))[0].evidence
+    assert evidence.splitlines() == ["Tool call 1: find({}): useful", "Tool call 2: find({}): redundant_call"]
 
 
 @pytest.mark.parametrize("options", [{"required": "find"}, {"min_efficiency": 2}, {"allowed": [], "required": ["a"]}])

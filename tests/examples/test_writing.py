@@ -41,3 +41,8 @@ def test_a_plain_reviser_sees_the_results_and_runs_no_tool_again():
     report, model = run("agent_tools")
     assert 'stock({"item": "kettle"}) -> 4' in model.requests[2][1].text
     assert report["details"]["tool_use"]["calls"] == [{"call": 'stock({"item": "kettle"})', "verdict": "useful"}]
+
+
+def test_the_critic_reads_each_result_once():
+    _, model = run("agent_tools")
+    assert "".join(message.text for message in model.requests[-1]).count("-> 4") == 1
