@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-_OPENING = re.compile(r"(?P<lead>[^`~]*?)(?P<ticks>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.-]*)(?P<rest>[ \t][^`]*)?")
+_OPENING = re.compile(
+    r"(?P<lead>[^`~]*+)(?P<ticks>`{3,}+|~{3,}+)(?:[ \t]*+(?P<language>[\w+#.-]++))?(?P<rest>[ \t][^`]*+)?"
+)
 _ATTRIBUTES = re.compile(r"\s*(?:\{[.\d].*\}|(?:title|filename|name)=.*|[\w/-]+\.(?:py|sql|json))?")
 _INLINE = re.compile(r"```(?:(python|sql|json)\s)?([^`\n]+)```", re.IGNORECASE)
 _PREAMBLE = re.compile(
@@ -54,11 +56,12 @@ def split_reply(
 
 def blocks_in(lines: list[str]) -> list[Block]:
     blocks, number, in_docstring = [], 0, False
+    unclosed: set[tuple[str, str]] = set()
     while number < len(lines):
         opening = None if in_docstring and lines[number][:1].isspace() else _OPENING.fullmatch(lines[number].rstrip())
         # After words, only a fence with a language opens a block; without one it is the end of a bare reply.
         if opening and (opening["language"] or not opening["lead"].strip()):
-            blocks.append(_block_from(lines, number, opening))
+            blocks.append(_block_from(lines, number, opening, unclosed))
             number = blocks[-1].end
         else:
             in_docstring ^= lines[number].count('"""') % 2 == 1
@@ -66,22 +69,26 @@ def blocks_in(lines: list[str]) -> list[Block]:
     return blocks
 
 
-def _block_from(lines: list[str], start: int, opening: re.Match[str]) -> Block:
+def _block_from(lines: list[str], start: int, opening: re.Match[str], unclosed: set[tuple[str, str]]) -> Block:
+    """`unclosed` gathers the fences that no later line closes, so that the rest is searched once for each."""
     ticks, indent = opening["ticks"], "" if opening["lead"].strip() else opening["lead"]
-    language, rest = opening["language"].lower(), opening["rest"] or ""
+    language, rest = (opening["language"] or "").lower(), opening["rest"] or ""
     first = [] if _ATTRIBUTES.fullmatch(rest) else [rest.strip()]
-    body: list[str] = []
-    for number in range(start + 1, len(lines)):
+    below = range(start + 1, len(lines))
+
+    def body(end: int) -> list[str]:
+        return [line.removeprefix(indent) for line in lines[start + 1 : end]]
+
+    for number in () if (ticks, indent) in unclosed else below:
         line = lines[number].removeprefix(indent)
         bare = line.strip()
         # A fence indented by four belongs to the code, as in a docstring.
         if bare.startswith(ticks) and not bare.strip(ticks[0]) and not line.startswith(("    ", "\t")):
-            return Block(language, "\n".join(first + body), start, number + 1)
-        body.append(line)
-    closing = next((n for n, line in enumerate(body) if line.rstrip().endswith(ticks)), None)
-    if closing is not None:
-        body = [*body[:closing], body[closing].rstrip().removesuffix(ticks)]
-    return Block(language, "\n".join(first + body), start, start + 1 + len(body))
+            return Block(language, "\n".join(first + body(number)), start, number + 1)
+    unclosed.add((ticks, indent))
+    if end := next((number + 1 for number in below if lines[number].rstrip().endswith(ticks)), None):
+        return Block(language, "\n".join(first + body(end)).rstrip().removesuffix(ticks), start, end)
+    return Block(language, "\n".join(first + body(len(lines))), start, len(lines))
 
 
 def _fenced(text: str, language: str, choose: Callable[[list[str]], str]) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, Field, StrictBool, ValidationError
@@ -80,7 +81,8 @@ def quoted_in(quote: str, text: str) -> bool:
     """Whole words, through letter case, line wraps, typographic marks and emphasis."""
     words = _plain(quote).strip("\"'.… ")
     edges = (r"(?<![a-z0-9])" if words[:1].isalnum() else "", r"(?![a-z0-9])" if words[-1:].isalnum() else "")
-    return bool(words) and bool(re.search(re.escape(words).join(edges), _plain(text)))
+    # The plain search goes first: the pattern is slow on a long quote that nearly matches.
+    return bool(words) and words in (plain := _plain(text)) and bool(re.search(re.escape(words).join(edges), plain))
 
 
 def _parse(text: str) -> _Answer:
@@ -140,5 +142,6 @@ def _finding(ruling: Ruling, *, cite: bool) -> Finding:
     )
 
 
+@lru_cache(maxsize=4)  # Each ruling is checked against the same draft.
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())

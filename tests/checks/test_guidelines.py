@@ -1,4 +1,5 @@
 import re
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -135,3 +136,14 @@ def test_no_line_of_prose_is_lost(shapes):
     found = read_guidelines("\n".join(shape.format(f"w{n}") for n, shape in enumerate(shapes))).rules
     assert {word for rule in found for word in re.findall(r"w\d", rule.text)} == {f"w{n}" for n in range(len(shapes))}
     assert len({rule.id for rule in found}) == len(found)
+
+
+PIECES = [*'\n\n :-#*[]{}",|&?!', "---\n", "rules:", "banned:", "text:", "id:", "max_words:", "Rule 1", "1.", "\n  "]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join))
+def test_any_text_is_read_or_is_refused_with_a_cause(text):
+    with suppress(InputError):
+        found = read_guidelines(text).rules
+        assert len({rule.id for rule in found}) == len(found)

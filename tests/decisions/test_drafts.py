@@ -81,6 +81,15 @@ def test_no_reply_crashes_the_reader_or_loses_its_words(reply):
         assert reply.count("!") <= (parts.draft + parts.notes).count("!")
 
 
+MARKS = ["```", "```python", "~~~", "\n", "\n", "\r\n", " ", '"""', "<changes>", "</changes>", "<dispute>", "Changes:"]
+
+
+@given(st.lists(st.sampled_from(MARKS) | st.text(max_size=3), max_size=20).map("".join), st.none() | st.text())
+def test_no_text_crashes_the_reader_and_a_draft_holds_only_what_the_reply_did(reply, previous):
+    for parts in (python(reply, previous=previous), prose(reply, previous=previous)):
+        assert set(parts.draft) <= {*reply, "\n"}
+
+
 @given(fragments.filter(str.strip))
 def test_whatever_is_fenced_comes_back(text):
     text = text.strip("\n").rstrip()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from redraft.decisions.verdicts import UnusableVerdict, quoted_in, read_structured
+from redraft.decisions.verdicts import UnusableVerdict, quoted_in, read_sentinel, read_structured
 from redraft.state.findings import Criterion
 
 SOURCE = "The tenant’s rent is **due on the\nfirst** of each month."
@@ -56,3 +56,17 @@ def test_no_answer_crashes_the_reader_or_passes_without_ruling_on_every_criterio
         assert {1, 2} <= {ruling["id"] for ruling in given}
         if any(not ruling["passed"] and ruling.get("blocking") is not False for ruling in given):
             assert any(finding.severity == "blocking" for finding in verdict.findings)
+
+
+@given(st.text() | st.lists(st.sampled_from([*'{}[]":,1 ', '"criteria"', '"score"', "OK"])).map("".join))
+def test_text_that_is_no_verdict_never_passes_and_a_critique_is_kept_whole(text):
+    with pytest.raises(UnusableVerdict):
+        read_structured(text, [Criterion("a")], "draft", None)
+    if text.strip() not in ("", "OK"):
+        assert [finding.issue for finding in read_sentinel(text).findings] == [text.strip()]
+
+
+@given(st.text().filter(str.strip), st.text(), st.text())
+def test_the_words_of_a_failed_ruling_reach_its_finding(issue, fix, quote):
+    [finding] = read({"passed": False, "issue": issue, "fix": fix, "quote": quote}, Criterion("a")).findings
+    assert (finding.issue, finding.fix, finding.severity) == (issue.strip(), fix.strip(), "blocking")
