@@ -22,6 +22,8 @@ class Answer:
     headers: dict = field(default_factory=dict)
     delay: float = 0
     drop: bool = False
+    thought: str = ""
+    """Reasoning, sent beside the text as each provider sends it."""
 
 
 class ProviderServer(ThreadingHTTPServer):
@@ -93,6 +95,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         wire = next(wire for part, wire in _WIRES.items() if part in self.path)
         reply = wire(body, text, answer.finish)
+        if answer.thought:
+            _add_thought(reply, answer.thought)
         if wire is _openai and body.get("stream"):
             reply["choices"][0]["delta"] = reply["choices"][0].pop("message")
             chunk = json.dumps({**reply, "object": "chat.completion.chunk"})
@@ -167,6 +171,17 @@ def _ollama(body, text, finish):
         "prompt_eval_count": INPUT_TOKENS,
         "eval_count": OUTPUT_TOKENS,
     }
+
+
+def _add_thought(reply, thought):
+    if "choices" in reply:
+        reply["choices"][0]["message"]["reasoning_content"] = thought
+    elif "candidates" in reply:
+        reply["candidates"][0]["content"]["parts"].insert(0, {"text": thought, "thought": True})
+    elif "content" in reply:
+        reply["content"].insert(0, {"type": "thinking", "thinking": thought, "signature": "1"})
+    else:
+        reply["message"]["thinking"] = thought
 
 
 _WIRES = {"/chat/completions": _openai, ":generateContent": _gemini, "/v1/messages": _anthropic, "/api/chat": _ollama}

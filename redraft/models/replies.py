@@ -23,7 +23,8 @@ _THINKING = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 def answer_of(message: BaseMessage) -> str:
-    text = str(message.text)
+    # JSON can carry half of an emoji, which no client could then send on to the critic.
+    text = str(message.text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     thinking = _THINKING.match(text)
     return text[thinking.end() :].lstrip("\n") if thinking else text
 

@@ -103,7 +103,8 @@ def test_a_retry_after_beyond_the_time_budget_is_not_waited_for(provider, spec):
     assert (report["stop_reason"], report["output"], len(provider.requests)) == ("time_budget", "one", 2)
 
 
-def test_retry_after_is_honoured(provider):
+@pytest.mark.parametrize("spec", HOSTED)  # Ollama's client keeps no headers.
+def test_retry_after_is_honoured(provider, spec):
     moments = []
 
     def busy(_):
@@ -111,7 +112,7 @@ def test_retry_after_is_honoured(provider):
         return Answer("busy", status=429, headers={"retry-after": "0.2"})
 
     provider.script = [busy]
-    run(HOSTED[0])
+    run(spec)
     assert moments[1] - moments[0] >= 0.2
 
 
@@ -133,6 +134,44 @@ def test_a_call_that_hangs_is_cut_and_the_draft_comes_back(provider, spec, limit
     result = create_reflection_graph(spec, **{limit: 0.3}).invoke({"task": "Say hi.", "draft": "one"})
     report = result["reflection"]
     assert (report["status"], report["stop_reason"], report["output"]) == ("unverified", reason, "one")
+
+
+@every_provider
+@pytest.mark.parametrize("reply", ["<think>Hm.</think>\n\none", Answer("one", thought="Hm.")])
+def test_only_the_answer_is_the_draft(provider, spec, reply):
+    provider.script = [reply, Answer(verdict(), thought="{Hm.}")]
+    report = run(spec)
+    assert (report["status"], report["output"]) == ("verified", "one")
+
+
+@every_provider
+def test_an_empty_reply_is_named_and_is_not_sent_back_as_an_empty_turn(provider, spec):
+    provider.script = ["", "two", verdict()]
+    report = run(spec)
+    assert (report["iterations"][0]["findings"][0]["issue"], report["output"]) == ("The reply was empty.", "two")
+    assert all(text for request in provider.requests for _, text in turns(request))
+
+
+@pytest.mark.parametrize("spec", HOSTED)
+@pytest.mark.parametrize("finish", ["blocked", "refused"])
+def test_a_blocked_or_refused_verdict_is_not_a_pass(provider, spec, finish):
+    provider.script = ["one", Answer(verdict(), finish=finish)]
+    report = run(spec)
+    assert (report["status"], report["stop_reason"], report["output"]) == ("unverified", "error", "one")
+
+
+@every_provider
+def test_a_draft_beyond_the_critics_window_comes_back_with_the_cause(provider, spec):
+    provider.script = ["one", Answer("The prompt is longer than the context window.", status=400)]
+    report = run(spec)
+    assert (report["status"], report["output"], len(provider.requests)) == ("unverified", "one", 2)
+    assert "longer than the context window" in report["error"]
+
+
+def test_half_of_an_emoji_does_not_stop_the_run(provider):
+    provider.script = ["Hi \ud83d", verdict()]
+    report = run(HOSTED[0])
+    assert (report["status"], report["output"]) == ("verified", "Hi \ufffd")
 
 
 def test_the_window_of_ollama_is_set_to_hold_the_prompt(provider):
