@@ -1,5 +1,6 @@
 """The `redraft` command."""
 
+import atexit
 import os
 import re
 import sys
@@ -22,7 +23,11 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     code = _run(sys.argv[1:] or ["--help"])
     if code == INTERRUPTED:
-        os._exit(code)  # An ordinary exit would wait for the calls in flight.
+        # An ordinary exit would wait for the calls in flight. The exit handlers end commands and delete copies of data.
+        try:
+            atexit._run_exitfuncs()
+        finally:
+            os._exit(code)
     sys.exit(code)
 
 

@@ -1,20 +1,22 @@
 """Runs a file of rows concurrently, and prints their results in order. A bad row fails alone."""
 
+import ast
 import json
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
-from redraft.cli.launch import Launch, Row
+from redraft.cli.launch import Launch, Row, shallow
 from redraft.cli.progress import exit_code, summary
 from redraft.cli.terminal import BAD_INPUT, INTERRUPTED, UNVERIFIED, put, say
 from redraft.errors import InputError
 from redraft.files import read_rows
-from redraft.graphs.frame import Graph, loop_of
+from redraft.graphs.frame import Graph, loop_of, report_so_far
 from redraft.models.failures import one_line
 from redraft.state.report import VERSION, Report, no_usage
 
@@ -26,14 +28,27 @@ def run_batch(
     rows = [as_inputs(row, defaults, types, launch) for row in read_batch(path, types)]
     graph = create()
 
-    codes = []
+    codes: list[int] = []
+    unprinted: dict[int, Callable[[], Report]] = {}
+
+    def run(numbered: tuple[int, Row | InputError]) -> tuple[Report, int]:
+        number, row = numbered
+        report, code = _run(graph, row, lambda state: unprinted.update({number: partial(report_so_far, graph, state)}))
+        unprinted[number] = lambda: report
+        return report, code
+
     try:
         # Its threads are daemons, so Ctrl-C does not wait for the calls in flight.
         with ThreadPool(workers) as pool:
-            for number, (report, code) in enumerate(pool.imap(lambda row: _run(graph, row), rows), 1):
+            for number, (report, code) in enumerate(pool.imap(run, enumerate(rows, 1)), 1):
                 _show(f"row {number} of {len(rows)}", report, as_json=as_json)
                 codes.append(code)
+                del unprinted[number]
     except KeyboardInterrupt:
+        begun = dict(unprinted)
+        for number in range(len(codes) + 1, max(begun, default=0) + 1):
+            report = begun[number]() if number in begun else _refusal(graph, "Interrupted.")
+            _show(f"row {number} of {len(rows)}", report, as_json=as_json)
         say(f"Interrupted after {len(codes)} of {len(rows)} rows.")
         return INTERRUPTED
     say(f"{codes.count(0)} of {len(rows)} verified", "bold")
@@ -60,7 +75,7 @@ def as_inputs(row: Row | InputError, defaults: Row, types: dict[str, Any], launc
             return InputError(f"{key} is not an input of this graph. Did you mean {near[0]}?")
     typed = {name: _typed(value, types[name]) for name, value in row.items() if name in types and value is not None}
     try:
-        return launch.adapt(defaults | typed)
+        return launch.adapt(defaults | shallow(typed))
     except InputError as error:
         return error
 
@@ -70,17 +85,23 @@ def _typed(value: Any, hint: Any) -> Any:
     container = get_origin(hint)
     if not isinstance(value, str) or container not in (list, dict):
         return value
-    with suppress(ValueError):
-        if isinstance(parsed := json.loads(value), container):
-            return parsed
+    # pandas writes a list as Python does, and as one item it would ban or require nothing that was meant.
+    for parse in (json.loads, ast.literal_eval) if value.lstrip().startswith(("[", "{")) else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(parsed := parse(value), container):
+                return parsed
     return [line.strip() for line in value.splitlines() if line.strip()] if container is list else value
 
 
-def _run(graph: Graph, row: Row | InputError) -> tuple[Report, int]:
+def _run(graph: Graph, row: Row | InputError, keep: Callable[[Row], None]) -> tuple[Report, int]:
+    """`keep` gets the state after each step, since a batch has no checkpoint for Ctrl-C to read a draft from."""
     try:
         if isinstance(row, InputError):
             raise row
-        report: Report = graph.invoke(row)["reflection"]
+        for state in graph.stream(row, stream_mode="values"):
+            if "run" in state:
+                keep(state)
+        report: Report = state["reflection"]
     except Exception as error:
         return _refusal(graph, one_line(error)), BAD_INPUT if isinstance(error, InputError) else UNVERIFIED
     return report, exit_code(report)

@@ -1,6 +1,7 @@
 """What a graph's command returns, and the options that all such commands share."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
@@ -75,6 +76,7 @@ def with_shared_options(command: Callable[..., Launch]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**given: Any) -> None:
+        _refuse_early(given)
         from redraft.cli.runs import start
 
         arguments = {name: given.pop(name) for name in own}
@@ -84,6 +86,30 @@ def with_shared_options(command: Callable[..., Launch]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _refuse_early(given: dict[str, Any]) -> None:
+    """What can be refused without LangGraph, whose import is most of the wait for an error."""
+    from redraft.files.text import refuse_oversized
+    from redraft.state.settings import Settings
+    from redraft.state.validation import validated
+
+    for name, value in given.items():
+        if isinstance(value, Path) and name != "html":
+            refuse_oversized(value)
+    for text in [given["task"] or "", *(given["criteria"] or ())]:
+        if re.search("[\udc80-\udcff]", text):  # How Python holds the bytes that it could not decode.
+            raise InputError(f"{text!r:.60} is not UTF-8. Set the terminal to UTF-8, or give the task on stdin with -.")
+    validated(Settings, {name: value for name, value in given.items() if value is not None})
+
+
+def shallow(inputs: Row) -> Row:
+    from redraft.files.limits import MAX_DEPTH, too_deep
+
+    for name, value in inputs.items():
+        if too_deep(value):
+            raise InputError(f"The input {name} is nested over {MAX_DEPTH} deep. Flatten it.")
+    return inputs
 
 
 def read(path: Path | None) -> str | None:

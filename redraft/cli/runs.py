@@ -14,7 +14,7 @@ from langchain_core.runnables import RunnableConfig
 
 from redraft.cli.batch import run_batch
 from redraft.cli.checkpoints import Checkpoint, without_password
-from redraft.cli.launch import Launch, Row, Shared, read
+from redraft.cli.launch import Launch, Row, Shared, read, shallow
 from redraft.cli.pages import save
 from redraft.cli.progress import Laps, exit_code, show_result
 from redraft.cli.terminal import INTERRUPTED, console, say
@@ -37,7 +37,7 @@ def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Sha
     launch = command(**arguments)
     task = read(Path("-")) if shared.task == "-" else shared.task
     given = {**launch.inputs, "task": task, "draft": read(shared.draft)}
-    inputs = {name: value for name, value in given.items() if value is not None}
+    inputs = shallow({name: value for name, value in given.items() if value is not None})
     model, options = shared.model or default_spec(), graph_options(shared)
     if shared.batch:
         workers = shared.concurrency or (1 if model.startswith("local") else 4)

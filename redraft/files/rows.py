@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from redraft.errors import InputError
 from redraft.files.encoding import decode
-from redraft.files.limits import UnreadableError
+from redraft.files.limits import MAX_ROWS, UnreadableError
 from redraft.files.table import Columns, read_table
 from redraft.files.text import display_name, naming, read_bytes
 
@@ -30,7 +31,10 @@ def read_rows(path: str | Path, columns: Collection[str]) -> list[dict[str, Any]
             raise UnreadableError("is a workbook or a document. Save the rows as CSV or JSON Lines.")
         text = _unwrap(decode(data))
         found = _read_json(text, known) if _is_json(text, Path(path)) else read_table(text, known)
-        rows = [_as_row(row, f"{display_name(path)} {place}", known) for place, row in found]
+        name = display_name(path)
+        rows = [_as_row(row, f"{name} {place}", known) for place, row in islice(found, MAX_ROWS + 1)]
+        if len(rows) > MAX_ROWS:
+            raise UnreadableError(f"has over {MAX_ROWS:,} rows. Split it.")
         if not rows:
             raise UnreadableError("has no rows. Add a row for each run.")
         return rows
@@ -56,13 +60,23 @@ def _as_row(row: Any, place: str, known: Columns) -> dict[str, Any] | InputError
     if not isinstance(row, dict):
         return InputError(f"{place} is not a JSON object. Write it with keys from: {known}.")
     named = {known.match(key): value for key, value in row.items()}
-    return named if len(named) == len(row) else InputError(f"{place} gives one key twice. Keep one.")
+    if len(named) < len(row) or isinstance(row, _Repeating):
+        return InputError(f"{place} gives one key twice. Keep one.")
+    return named
+
+
+class _Repeating(dict[str, Any]):
+    """An object in which a key came twice, so that its first value is lost."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return record if len(record := dict(pairs)) == len(pairs) else _Repeating(record)
 
 
 def _read_json(text: str, known: Columns) -> _Rows:
     text = _COMMENT_LINE.sub("", text)
     try:
-        whole = json.loads(text)
+        whole = json.loads(text, object_pairs_hook=_object)
     except (ValueError, RecursionError) as error:
         if re.match(r"\s*\[\s*\{", text):
             raise UnreadableError(f"is not valid JSON: {error}. Fix it there.") from error
@@ -90,6 +104,8 @@ def _read_json_lines(text: str) -> _Rows:
 
 def _parse(line: str) -> Any:
     try:
-        return json.loads(line.strip().lstrip("\ufeff").removesuffix(","), strict=False)
-    except (ValueError, RecursionError) as error:
+        return json.loads(line.strip().lstrip("\ufeff").removesuffix(","), object_pairs_hook=_object, strict=False)
+    except RecursionError:
+        return UnreadableError("is nested too deeply. Flatten it.")
+    except ValueError as error:
         return UnreadableError(f"is not valid JSON: {getattr(error, 'msg', error)}. Write one object a line.")

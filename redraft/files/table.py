@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from redraft.files.limits import MAX_FILE_BYTES, UnreadableError
 
@@ -79,19 +80,20 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]
     """Each record with its first line. An unclosed quote gives `None`, and spoils that line alone."""
     lines = io.StringIO(text).readlines()
 
-    def parse(start: int, end: int, *, strict: bool) -> tuple[list[str], int]:
+    def reader(start: int, end: int, *, strict: bool) -> Any:
         rest = (lines[index] for index in range(start, end))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=strict)
-        return next(reader), reader.line_num
+        return csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
-    start = 0
+    start = failed_at = 0
     while start < len(lines):
-        cells: list[str] | None
+        # A quote that runs on into lines where an earlier one failed would fail too, so they are not read again.
+        attempt = reader(start, start + 1 if start + 1 < failed_at else len(lines), strict=True)
         try:
-            cells, used = parse(start, len(lines), strict=True)
+            cells, used = next(attempt), attempt.line_num
         except csv.Error:
+            failed_at = max(failed_at, start + attempt.line_num)
             balanced = lines[start].count('"') % 2 == 0
-            cells, used = parse(start, start + 1, strict=False) if balanced else (None, 1)
+            cells, used = next(reader(start, start + 1, strict=False)) if balanced else None, 1
         yield start + 1, cells
         start += used
 

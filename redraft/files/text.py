@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from redraft.errors import InputError
@@ -10,6 +10,7 @@ from redraft.files.encoding import decode
 from redraft.files.limits import MAX_CHARACTERS, MAX_FILE_BYTES, MEGABYTE, UnreadableError
 
 _PDF, _ZIP = b"%PDF-", b"PK\x03\x04"
+_TOO_LARGE = f"is too large: over {MAX_FILE_BYTES // MEGABYTE} MB. Split it."
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "is an old or encrypted Office file. Save it as DOCX or CSV, with no password.",
     b"{\\rtf": "is RTF. Save it as DOCX or as plain text.",
@@ -38,6 +39,13 @@ def read_text(path: str | Path) -> str:
         return text
 
 
+def refuse_oversized(path: Path) -> None:
+    """By its size on disk, with nothing read. Any other fault is left for the reading to name."""
+    with naming(path), suppress(OSError):
+        if path.expanduser().stat().st_size > MAX_FILE_BYTES:
+            raise UnreadableError(_TOO_LARGE)
+
+
 def read_bytes(path: str | Path) -> bytes:
     if str(path) == "-":
         data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
@@ -48,7 +56,7 @@ def read_bytes(path: str | Path) -> bytes:
         with file.open("rb") as stream:
             data = stream.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
-        raise UnreadableError(f"is too large: over {MAX_FILE_BYTES // MEGABYTE} MB. Split it.")
+        raise UnreadableError(_TOO_LARGE)
     for signature, cause in _UNSUPPORTED.items():
         if data.startswith(signature):
             raise UnreadableError(cause)

@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import signal
@@ -89,6 +90,27 @@ def test_model_text_does_not_act_on_the_terminal(redraft, provider):
     run = redraft("reflect", "Greet.", "--max-iterations", 1)
     assert not {"\x1b", "\x07", "\x9b"} & set(run.out + run.err)
     assert ("[bold]Hi[/red]" in run.out, "[link=x]" in run.err) == (True, True)
+
+
+def test_model_text_does_not_act_on_the_terminal_in_a_batch_an_error_or_a_replay(redraft, provider):
+    hostile = "\x1b]0;title\x07\r\u202e[/red]\x9b2J"
+    provider.script = [hostile, verdict(hostile), Answer(hostile, status=400)]
+    Path("rows.csv").write_text("task\nGreet.\n")
+    first = redraft("reflect", "--batch", "rows.csv", "--json")
+    provider.requests.clear()
+    run_id = json.loads(first.out)["run_id"]
+    for run in (first, redraft("reflect", "--batch", "rows.csv"), redraft("show", run_id), redraft("reflect", "t")):
+        assert "[/red]" in run.out + run.err
+        assert not set("\x1b\x07\r\u202e\x9b") & set(run.out + run.err)
+
+
+@pytest.mark.parametrize("cell", ['["cheap", "free"]', "['cheap', 'free']", "cheap\nfree"])
+def test_a_list_in_a_cell_is_read_item_by_item(redraft, provider, cell):
+    provider.script = ["It is free."]
+    with Path("rows.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["task", "banned"], ["Sell it.", cell]])
+    run = redraft("marketing", "--batch", "rows.csv", "--critic", "none", "--max-iterations", 1, "--json")
+    assert (run.code, [finding["quote"] for finding in json.loads(run.out)["findings"]]) == (1, ["free"])
 
 
 def test_a_batch_runs_concurrently_prints_in_order_and_a_bad_row_fails_alone(redraft, provider):

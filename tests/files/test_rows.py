@@ -88,3 +88,16 @@ def test_a_bad_first_line_fails_alone_whatever_the_file_is_called(read, first):
 def test_a_file_with_no_usable_rows_is_refused(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "text", ['{"task": "a", "task": "b"}\n{"task": "c"}', '[{"task": 1, "task": 2}, {"task": "c"}]']
+)
+def test_a_row_that_repeats_a_key_fails_alone(read, text):
+    repeating, sound = read(text)
+    assert ("one key twice" in str(repeating), sound) == (True, {"task": "c"})
+
+
+def test_rows_after_an_open_quote_keep_their_own_quotes(read):
+    spoilt, *rest = read('task,source\n"open,1\nplain,2\n"two\nlines",3\n')
+    assert ("line 2" in str(spoilt), [row["task"] for row in rest]) == (True, ["plain", "two\nlines"])
