@@ -14,12 +14,13 @@ from tempfile import mkdtemp
 from typing import Any
 
 from redraft.checks.sql.engines.base import file_stamp
+from redraft.checks.sql.engines.csv_types import retype
 from redraft.checks.sql.engines.duckdb import DuckDB
 from redraft.checks.sql.engines.tidy_csv import tidy
 from redraft.errors import InputError
 
 SUFFIXES = (".csv", ".tsv", ".parquet")
-# Only ISO dates become dates: 01/02/2024 has two readings, so it stays text.
+# Only ISO dates here: DuckDB would guess at 01/02/2024, which has two readings.
 _CSV = """read_csv(
   ?, decimal_separator = ?, header = true, skip = 0, delim = ',', quote = '"', escape = '"', comment = '',
   sample_size = -1, dateformat = '%Y-%m-%d', timestampformat = 'ISO')"""
@@ -75,3 +76,4 @@ class Files(DuckDB):
             decimal_separator = tidy(file, copy)
             connection.execute(f"{create} {_CSV}", [str(copy), decimal_separator])
             copy.unlink()
+            retype(connection, f'"{name}"', decimal_separator)

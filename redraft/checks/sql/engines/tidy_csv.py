@@ -18,6 +18,7 @@ from redraft.files.limits import UnreadableError
 
 _FIRST_LINES = 200
 _TOTAL = re.compile(r"(grand |sub)?totals?:?", re.I)
+_UNIT = re.compile(r"[(\[]?(?:[$€£¥₹%]|USD|EUR|GBP|kg|km|cm|mm|ms|pcs|°[CF])[)\]]?")
 
 
 def tidy(source: Path, target: Path) -> str:
@@ -36,15 +37,26 @@ def tidy(source: Path, target: Path) -> str:
                 raise InputError(f"{source.name} has no header row. Name its columns in the first line.")
             writer, row = csv.writer(out), header
             writer.writerow(name.strip() for name in header)
-            for row in rows:
+            for number, cells in enumerate(rows):
+                row = [cell.strip() for cell in cells]
                 if any(row[len(header) :]):
                     raise csv.Error("it has more cells than the header")
+                if not number and _gives_units(row):
+                    raise csv.Error("it gives units, which belong in the header")
                 writer.writerow(row if len(row) == len(header) else (row + [""] * len(header))[: len(header)])
         except csv.Error as error:
             raise InputError(f"Cannot read {source.name} line {reader.line_num}: {error}. Mend it.") from None
     if row is not header and _TOTAL.fullmatch(next(filter(None, row)).strip()):
         raise InputError(f"{source.name} ends in a row of totals, which would double every sum. Delete that row.")
-    return "," if delimiter == ";" and any(re.search(r"\d,\d", line) for line in first) else "."
+    top = "".join(first)
+    return "," if delimiter == ";" and re.search(r"\d,\d", top) and not re.search(r"\d,\d{3}\.\d", top) else "."
+
+
+def _gives_units(row: list[str]) -> bool:
+    """Such a row would be counted, and would turn its columns into text."""
+    return (
+        len(row) > 1 and row[0] in ("", "-") and any(map(_UNIT.fullmatch, row)) and not re.search(r"\d", "".join(row))
+    )
 
 
 def _may_be_header(row: list[str], width: int) -> bool:
