@@ -13,7 +13,7 @@ from typing import TypedDict
 
 from langgraph.graph import END, START, StateGraph
 
-from redraft import create_reflection_graph
+from redraft import create_reflection_graph, testing
 from redraft.testing import ScriptedModel
 
 LAPS = 2
@@ -113,7 +113,22 @@ async def seconds_a_lap(graphs, runs=100):
     return [seconds / LAPS for seconds in quickest]
 
 
+def prompt_growth(history):
+    """Each role's prompt at lap 10 over that at lap 2, when every 150-word draft fixes one fault and has another."""
+    producer = ScriptedModel([f"Draft {lap}. " + "Five words of the draft. " * 30 for lap in range(10)])
+    faults = "vague wordy stiff flat long dated rude bland timid loud".split()  # noqa: SIM905
+    critic = ScriptedModel([testing.verdict({n % 2 + 1: f"The opening is too {f}."}) for n, f in enumerate(faults)])
+    graph = create_reflection_graph(producer, critic=critic, criteria=["A.", "B."], max_iterations=10, history=history)
+    graph.invoke({"task": "Write it."})
+    sizes = [[sum(len(turn.text) for turn in request) for request in role.requests] for role in (producer, critic)]
+    return [laps[9] / laps[1] for laps in sizes]
+
+
 async def measure(runs):
+    for history in ("compact", "full"):
+        print(
+            "prompt at lap 10 over lap 2, {}: producer {:.2f}, critic {:.2f}".format(history, *prompt_growth(history))
+        )
     bare, ours = await seconds_a_lap([bare_graph(0), redraft_graph(0)])
     print(f"a lap, instant model: bare {bare * 1000:.1f} ms, Redraft {ours * 1000:.1f} ms, {ours / bare:.2f} times")
     bare, ours = [runs / await seconds_at_once(build(1), runs) for build in (bare_graph, redraft_graph)]
