@@ -4,10 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from redraft.checks import phrases
 from redraft.checks.coverage.figures import find_figures, is_supported
 from redraft.checks.coverage.sentences import split_sentences
 from redraft.state.findings import CheckResult, Finding
 
+QUOTED_WORDS = 4
+"""Fewer words in quotation marks are a name or a term."""
+
+_QUOTATION = re.compile(r'(?<!\w)["“«]([^"“”«»]{1,2000})["”»]')
 _BLOCK = re.compile(r"\n(?=[ \t]*+(?:[-*+•|#>\n]|\d{1,3}[.)]\s))|(?<=[.!?:|*])\n")
 _HEADING = re.compile(r"#{1,6} .*|\*\*[^*.]*\*\*")
 _BULLET = re.compile(r"^\s*(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)])\s+)+")
@@ -52,3 +57,25 @@ def check_figures(draft: str, inputs: dict[str, Any]) -> CheckResult:
         if not is_supported(figure, known)
     ]
     return CheckResult(findings, share=1 - len(findings) / max(len(stated), 1))
+
+
+def check_quotations(draft: str, inputs: dict[str, Any]) -> CheckResult:
+    """Words in quotation marks are the source's own, or the task's. A translation or a title can be disputed."""
+    claims, findings = split_claims(draft), []
+    for quoted in dict.fromkeys(" ".join(found.split()) for found in _QUOTATION.findall(draft)):
+        # An ellipsis or an editor's brackets stand for words that differ, and closing marks go inside the quotes.
+        pieces = [piece.strip(" .,;:!?") for piece in re.split(r"\.{3}|…|\[[^\[\]]*\]", quoted)]
+        known = all(phrases.find(p, inputs["source"]) or phrases.find(p, inputs["task"]) for p in filter(None, pieces))
+        if len(quoted.split()) >= QUOTED_WORDS and not known:
+            opening = split_sentences(quoted)[0].strip()
+            findings.append(
+                Finding(
+                    f'The quotation "{quoted[:200]}" is not in the source.',
+                    "Quote the source's exact words, or drop the quotation marks.",
+                    next((claim.text for claim in claims if opening in claim.text), opening),
+                    kind="unsourced_quotation",
+                    subject=quoted[:80],
+                    disputable=True,
+                )
+            )
+    return CheckResult(findings)

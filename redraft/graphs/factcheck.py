@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 from redraft.checks.base import Check
-from redraft.checks.claims import Claim, check_figures, split_claims
+from redraft.checks.claims import Claim, check_figures, check_quotations, split_claims
 from redraft.decisions.verdicts import UNPROVEN, quoted_in
 from redraft.errors import InputError
 from redraft.graphs.frame import Graph
@@ -18,8 +18,9 @@ from redraft.state.inputs import SourceInput
 from redraft.state.report import Iteration, Ruling, blockers
 
 OWN_KNOWLEDGE = "No source was given, so this rests on the model's own knowledge."
-FIGURES_ONLY = "With no critic, only the figures were checked against the source, not the claims."
+FIGURES_ONLY = "With no critic, only the figures and quotations were checked against the source, not the claims."
 NO_QUOTES = "Sentinel verdicts carry no quotes, so code confirmed none."
+UNSOURCED = ("unsourced_figure", "unsourced_quotation")
 
 
 class Factcheck(Recipe):
@@ -39,7 +40,7 @@ class Factcheck(Recipe):
         return Assignment(super().assign(job).context, warnings=[] if quoted else [warning], notes={"quoted": quoted})
 
     def checks(self, inputs: Inputs) -> Sequence[Check]:
-        return [Check("figures", check_figures)] if "source" in inputs else []
+        return [Check("figures", check_figures), Check("quotations", check_quotations)] if "source" in inputs else []
 
     def criteria(self, inputs: Inputs, draft: str) -> Sequence[Criterion]:
         proof = inputs["source"] if inputs["quoted"] else None
@@ -54,7 +55,7 @@ class Factcheck(Recipe):
 
     def details(self, inputs: Inputs, best: Iteration) -> dict[str, Any]:
         rulings = {ruling["id"]: ruling for ruling in best["rulings"]}
-        unsourced = {f["quote"]: f["issue"] for f in blockers(best["findings"]) if f["kind"] == "unsourced_figure"}
+        unsourced = {f["quote"]: f["issue"] for f in blockers(best["findings"]) if f["kind"] in UNSOURCED}
         claims = [
             {"id": claim.id, "claim": claim.text}
             | _verdict(rulings.get(claim.id), inputs.get("source"), unsourced.get(claim.text))

@@ -33,3 +33,7 @@ def test_a_figure_that_the_source_lacks_blocks_but_can_be_disputed():
     result = check_figures("It took 30 days. It cost $9.", {"source": "After thirty days it had cost $8."})
     assert [(f.quote, f.severity, f.disputable) for f in result.findings] == [("It cost $9.", "blocking", True)]
     assert result.share == 0.5
+
+
+def test_a_shortened_month_ends_no_claim():
+    assert len(split_claims("It ran from Mar. 5 to Jun. 7, and from Jul. 9.")) == 1

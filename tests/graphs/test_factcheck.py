@@ -92,3 +92,22 @@ def test_a_sentinel_pass_says_that_no_quote_was_confirmed():
 def test_a_run_that_cannot_be_checked_is_refused(inputs, options, cause):
     with pytest.raises(InputError, match=cause):
         create_factcheck_graph(ScriptedModel(["x"]), **options).invoke(inputs)
+
+
+@pytest.mark.parametrize(
+    ("quotation", "status"),
+    [
+        ('"This bridge will outlast us all."', "unverified"),
+        ("“It is a fine bridge. It will outlast us.”", "unverified"),
+        ("“It is a fine bridge,” and left.", "verified"),
+        ('"It is a fine ... day for [the] city."', "verified"),
+        ('it is "a marvel".', "verified"),
+    ],
+)
+def test_words_in_quotation_marks_must_be_the_sources_own(quotation, status):
+    source = 'The mayor said: "It is a fine\nbridge, and a great day for our city."'
+    critic = ScriptedModel([verdict(quotes=dict.fromkeys((1, 2), "The mayor said"))])
+    graph = create_factcheck_graph(critic, source=source, max_iterations=1)
+    report = graph.invoke({"draft": f"The mayor said {quotation}"})["reflection"]
+    assert report["status"] == status
+    assert report["details"]["claims"][0]["verdict"] == ("accurate" if status == "verified" else "unsupported")

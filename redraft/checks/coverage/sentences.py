@@ -4,8 +4,8 @@ import re
 
 _END = re.compile(r"""[.!?][”"’')*_]{0,4}\s+(?=[^a-z\s])|[。！？]\s*""")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:mr|mrs|ms|dr|prof|st|no|nos|vs?|inc|ltd|co|corp|sec|art|para|fig|approx|rs|jan|feb|apr|aug|sept?|oct"
-    r"|nov|dec)|\b[a-z](?:\.[a-z])+|(?-i:(?<!Party )(?<!Exhibit )(?<!Schedule )\b[A-Z]))$",
+    r"(?:\b(?:mr|mrs|ms|dr|prof|st|no|nos|vs?|inc|ltd|co|corp|sec|art|para|fig|approx|rs|jan|feb|mar|apr|jun|jul"
+    r"|aug|sept?|oct|nov|dec)|\b[a-z](?:\.[a-z])+|(?-i:(?<!Party )(?<!Exhibit )(?<!Schedule )\b[A-Z]))$",
     re.IGNORECASE,
 )
 
