@@ -14,6 +14,7 @@ _ANSWER = re.compile(
     r"|\bthe (?:final )?answer is:?\s+(\S.*)",
     re.IGNORECASE | re.MULTILINE,
 )
+_OPERANDS = re.compile(rf"(?<![\w.,])(?:{NUMBER})(?: ?[-+*/×÷x] ?[$€£]?(?:{NUMBER})){{1,50}} ?=")
 
 
 def answer_in(text: str) -> str | None:
@@ -70,13 +71,14 @@ def _unsupported(given: str, solution: str) -> Finding | None:
     results, numbers = [calculation.value for calculation in calculations(solution)], _numbers(given)
     if not results or len(numbers) != 1:
         return None
-    known = [*results, *_numbers(solution[: solution.rindex(given)])]
+    # A number that only went into a sum was not worked out.
+    known = [*results, *_numbers(_OPERANDS.sub(" ", solution[: solution.rindex(given)]))]
     if any(
         numbers[0] in (abs(n), n * 100) or (n.denominator > 1 and abs(numbers[0] - abs(n)) < _step(given))
         for n in known
     ):
         return None
-    issue = f"The answer {shown(numbers[0])} is nowhere in the working, whose last result is {shown(results[-1])}."
+    issue = f"The answer {shown(numbers[0])} is no result of the working, whose last result is {shown(results[-1])}."
     return Finding(issue, "Show how it follows, or correct it.", given, kind="answer", disputable=True)
 
 

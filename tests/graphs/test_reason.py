@@ -143,3 +143,9 @@ def test_a_person_can_rescue_a_search(decision):
 def test_settings_that_cannot_apply_are_refused(options):
     with pytest.raises(InputError):
         run([FIRST], **options)
+
+
+def test_a_number_that_only_went_into_a_sum_is_no_answer():
+    graph = create_reason_graph(ScriptedModel(["unused"]), critic=None, max_iterations=1)
+    reports = [graph.invoke({"task": "7 pens at $3?", "draft": f"7 * 3 = 21\nAnswer: {n}"}) for n in (7, 21)]
+    assert [report["reflection"]["status"] for report in reports] == ["unverified", "verified"]
