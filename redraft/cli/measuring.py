@@ -67,6 +67,11 @@ def for_each_graph(action: Callable[..., int], *shared: str) -> typer.Typer:
 
             return list(GRAPHS)
 
+        def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+            if not args:
+                raise InputError(f"Name a graph, then the file. Choose among: {', '.join(self.list_commands(ctx))}.")
+            return super().parse_args(ctx, args)
+
         def get_command(self, ctx: Any, cmd_name: str) -> Any:
             if cmd_name not in self.list_commands(ctx):
                 raise InputError(f"{cmd_name} is not a graph. Choose among: {', '.join(self.list_commands(ctx))}.")

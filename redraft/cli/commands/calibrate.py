@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from redraft.cli.commands.feedback import KEEP_SOURCES
 from redraft.cli.journal import AsJson, opened, table
 from redraft.cli.launch import Row
 from redraft.cli.measuring import Concurrency, ScorerName, Subject, for_each_graph, scorer_named, show_caveats
@@ -63,6 +64,9 @@ def calibration(
 def _corrections(subject: Subject) -> list[Row | InputError]:
     with opened(None) as journal:
         cases = list(journal.cases(graph=subject.name, caught=False))
+        unusable = journal.stats(graph=subject.name)["corrections"] - len({case["run_id"] for case in cases})
+    if unusable > 0:
+        say(f"note: {unusable} of the corrections are left out: their sources were not kept. {KEEP_SOURCES}", "yellow")
     # Their gold is the corrected output, which has a row of its own, so it is not among the keys kept.
     return [subject.fit(case, "label", "kind") for case in cases]
 

@@ -5,7 +5,9 @@ from typer import Option
 
 from redraft.cli.journal import RunId, Url, opened
 from redraft.cli.launch import read
-from redraft.cli.terminal import put
+from redraft.cli.terminal import put, say
+
+KEEP_SOURCES = "Set REDRAFT_MEMORY_KEEP_DATA=1 to keep the sources of later runs."
 
 
 def feedback(
@@ -18,4 +20,7 @@ def feedback(
     gold = read(correct)
     with opened(url) as journal:
         journal.feedback(run_id, correct=gold, reason=reason)
+        without_source = "source" in journal.run(run_id)["withheld"]
     put(f"Recorded a correction of run {run_id}.")
+    if without_source:
+        say(f"note: its source was not kept, so calibration cannot use it. {KEEP_SOURCES}", "yellow")

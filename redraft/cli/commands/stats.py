@@ -55,7 +55,7 @@ def _rows(found: dict[str, Any]) -> list[tuple[str, str]]:
         ),
         ("latency", "p50 {p50:.1f} s, p95 {p95:.1f} s".format(**found["latency"])),
         ("cost a run", _known(found["cost_per_run"], "${:.4f}") + (f" ({unpriced:,} unpriced)" if unpriced else "")),
-        ("corrections", f"{found['corrections']:,} ({found['missed']:,} of verified outputs)"),
+        ("corrections", f"{found['corrections']:,} ({found['missed']:,} had been verified)"),
         (
             f"verified in {target['seconds']:g} s",
             f"{_known(target['reached'], '{:.1%}')} (target {100 * target['share']:g}%: {verdict})",

@@ -44,3 +44,17 @@ def test_corrections_are_judged_again(provider):
 
     assert calibration("")["by_kind"]["correction"]["catch_rate"]["value"] == 0
     assert "correction" not in calibration("--no-corrections")["by_kind"]
+
+
+def test_a_correction_whose_source_was_not_kept_is_said_to_be_left_out(provider):
+    provider.script = ["It opened in 1932."]
+    Path("source.txt").write_text("It closed in 1932.")
+    options = "--model openai:any --critic none --source source.txt"
+    run_id = json.loads(redraft(f"factcheck When? {options} --json").stdout)["run_id"]
+    assert "KEEP_DATA" in redraft(f"feedback {run_id}").stderr
+    assert "1 of the corrections are left out" in redraft(f"calibrate factcheck rows.csv {options}").stderr
+
+
+def test_with_no_graph_the_choices_are_listed():
+    with pytest.raises(InputError, match="Choose among: reflect"):
+        redraft("calibrate")

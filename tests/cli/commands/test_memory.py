@@ -63,7 +63,7 @@ def test_a_lesson_is_promoted_and_retired(redraft, run_id):
 def test_feedback_is_counted_and_exported(redraft, run_id, tmp_path):
     (tmp_path / "right.txt").write_text("Drill at nine. Ops", encoding="utf-16")
     redraft("feedback", run_id, "--correct", "right.txt", "--reason", "No time.")
-    assert "1 (1 of verified outputs)" in redraft("stats")
+    assert "1 (1 had been verified)" in redraft("stats")
     cases = [json.loads(line) for line in redraft("lessons", "--export").splitlines()]
     assert [case["kind"] for case in cases] == ["criterion", "correction", ""]
     assert cases[1]["gold"] == "Drill at nine. Ops"
