@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, Unpack
 
 from redraft.errors import InputError
@@ -18,7 +18,7 @@ from redraft.models.role import ModelLike, Role
 from redraft.runtime.options import Options
 
 VERSION = 1
-TASK_CHARS = 500
+EXCERPT_CHARS = 500
 
 
 def evaluate(
@@ -61,7 +61,9 @@ def evaluate(
             reports = {name: cases.run(graph, inputs) for name, graph in graphs.items()}
             models.update(reports[LOOP]["models"])
             trials = {name: scored(report, is_right) for name, report in reports.items()}
-            return {"row": number, "task": reports[LOOP]["task"][:TASK_CHARS], **trials.pop(LOOP), "rivals": trials}
+            case = {"task": reports[LOOP]["task"], "source": inputs.get("source"), "gold": row.get("gold")}
+            shown = {name: _excerpt(value) for name, value in case.items()}
+            return {"row": number, **shown, **trials.pop(LOOP), "rivals": trials}
 
         workers = cases.default_workers(*replies.serving(producer, options)) if concurrency is None else concurrency
         done, skipped = cases.work_through(given, try_all, workers=workers, describe=_in_words, progress=progress)
@@ -84,6 +86,15 @@ def _figures(rows: Sequence[Any]) -> dict[str, Any]:
         "recommended_max_iterations": figures.recommended_cap(own["by_lap"]),
         "strategies": {name: {**figures.summary(t), "lead": figures.lead(rows, t)} for name, t in rivals.items()},
     }
+
+
+def _excerpt(value: Any) -> str:
+    """Enough to tell the cases apart, and to see why one is wrong."""
+    if value is None:
+        return ""
+    with suppress(TypeError, ValueError):  # A scorer of the user's may take any object.
+        value = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return str(value)[:EXCERPT_CHARS]
 
 
 def _in_words(row: Any) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -35,6 +36,13 @@ class Chart:
     def x(self, value: float) -> float:
         along = (value - self.start) / (self.end - self.start) if self.end > self.start else 0.5
         return round(LEFT + INSET + along * (RIGHT - LEFT - 2 * INSET), 1)
+
+    def radius(self, name: str, point: Point) -> float:
+        """Earlier series are drawn on top, so a point that they would hide shows as a ring around them."""
+        above = takewhile(lambda other: other != name, self.series)
+        place = (self.x(point.x), self.y(point.value))
+        covers = sum(any(math.dist(place, (self.x(p.x), self.y(p.value))) < 4 for p in self.series[n]) for n in above)
+        return 5 + 3 * covers
 
     def y(self, share: float) -> float:
         return round(BOTTOM - min(1.0, max(0.0, share)) * (BOTTOM - TOP), 1)

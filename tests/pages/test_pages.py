@@ -12,7 +12,7 @@ from langgraph.store.memory import InMemoryStore
 
 import redraft
 from redraft.evaluation import calibrate, evaluate, history
-from redraft.pages import calibration_page, evaluation_page, run_page, stats_page
+from redraft.pages import calibration_page, charts, evaluation_page, run_page, stats_page
 from redraft.testing import ScriptedModel, verdict
 
 HOSTILE = "</title></pre></svg>\"'><script>document.body.id = 'ran'</script><img src=/leak>{{ 7 * 7 }}"
@@ -135,3 +135,15 @@ def test_chromium_breaks_no_policy_on_a_page_and_the_policy_stops_what_escaping_
     refusals = [line for line in log.splitlines() if "Content Security Policy" in line]
     assert all("/tampered" in line for line in refusals)
     assert any("script" in line for line in refusals)
+
+
+def test_a_wrong_case_is_shown_with_its_source_and_gold():
+    rows = [{"source": "We stay 3 nights.", "schema": {"type": "array"}, "gold": [3]}]
+    page = evaluation_page(evaluate(redraft.create_extract_graph, ScriptedModel(["[4]"]), rows, critic=None))
+    assert "We stay 3 nights." in page and "<b>gold</b> [3]" in page
+
+
+def test_points_in_one_place_are_all_visible():
+    point = charts.Point(1, 0.5)
+    chart = charts.Chart("", "", {name: [point] for name in "abc"}, [1], 1, 1)
+    assert chart.radius("a", point) < chart.radius("b", point) < chart.radius("c", point)
