@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
@@ -74,6 +75,9 @@ def as_inputs(row: Row | InputError, defaults: Row, types: dict[str, Any], launc
         if near := get_close_matches(key, types.keys() - row.keys() - defaults.keys(), n=1, cutoff=0.85):
             return InputError(f"{key} is not an input of this graph. Did you mean {near[0]}?")
     typed = {name: _typed(value, types[name]) for name, value in row.items() if name in types and value is not None}
+    if isinstance(cell := row.get("banned"), str) and typed.get("banned") == [cell.strip()]:
+        # Taken as one phrase, "cheap, free" would ban neither word.
+        typed["banned"] = [term.strip() for term in re.split(r"[;|]|,(?!\d)", cell) if term.strip()]
     try:
         return launch.adapt(defaults | shallow(typed))
     except InputError as error:

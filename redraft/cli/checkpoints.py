@@ -8,14 +8,18 @@ import re
 import sqlite3
 import uuid
 from contextlib import closing
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from redraft.cli.terminal import say
 from redraft.errors import InputError
 from redraft.home import home, private_folder
+
+if TYPE_CHECKING:
+    from redraft.evaluation.cache import Replies
 
 FORMAT = 1
 FOLDER = "checkpoints"
@@ -28,6 +32,13 @@ class Checkpoint:
         self._path = path
         self._database = sqlite3.connect(path or ":memory:", check_same_thread=False)
         self.saver = SqliteSaver(self._database)
+
+    @cached_property
+    def replies(self) -> "Replies":
+        """For a graph that makes many calls between two checkpoints."""
+        from redraft.evaluation.cache import Replies
+
+        return Replies(self._path)
 
     @classmethod
     def create(cls, ticket: dict[str, Any]) -> "Checkpoint":
@@ -61,6 +72,8 @@ class Checkpoint:
                 cursor.execute("UPDATE ticket SET run_id = ?", [run_id])
 
     def discard(self) -> None:
+        if "replies" in vars(self):
+            self.replies.close()
         self._database.close()
         if self._path:
             self._path.unlink(missing_ok=True)

@@ -33,6 +33,8 @@ class Launch:
     """Sees each run's inputs before the `create` whose graph runs them. An `InputError` fails that run alone."""
     explain: Callable[[Any], str] = lambda report: ""
     """What to show on stderr beside the output, such as a table from the report's details."""
+    composed: bool = False
+    """It runs whole loops inside one step, so its replies are kept for `resume` as well as its checkpoints."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,11 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 class Laps:
     def __init__(self) -> None:
         self._previous: str | None = None
+        self._parts: dict[int, str] = {}
+
+    def parts_so_far(self) -> str:
+        """The latest draft of each part of a long job, which no checkpoint holds until all are done."""
+        return "\n\n".join(draft for _, draft in sorted(self._parts.items()))
 
     def show(self, event: dict[str, Any]) -> None:
         match event:
@@ -35,6 +40,8 @@ class Laps:
                 _show_outcomes(ran, [finding for finding in findings if finding["check"] == CRITIC], suffix)
             case {"event": "detect_stall", "stall": str(stall)}:
                 say(f"  {stall}", "yellow")
+            case {"event": "inner", "part": int(part), "step": {"event": "producer", "draft": str(draft)}}:
+                self._parts[part] = draft
             case {"event": "note", "text": text}:
                 say(text, "dim")
 
@@ -86,7 +93,7 @@ def summary(report: Report) -> str:
         alone = "" if any(check["kind"] == "model" for check in checks) else ", on objective checks alone"
         verdict = f"verified at lap {report['best_iteration']}{alone}"
     else:
-        best = f"the best draft is from lap {report['best_iteration']}" if report["iterations"] else "no draft"
+        best = f"the best draft is from lap {report['best_iteration']}" if report["iterations"] else "no whole draft"
         verdict = f"unverified: review before trusting ({report['stop_reason']}; {best})"
     spent = [f"{usage['calls']} call{'s' * (usage['calls'] != 1)}"]
     spent += [f"{usage['input_tokens'] + usage['output_tokens']:,} tokens"]

@@ -50,7 +50,7 @@ def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Sha
         {"graph": command.__name__, "arguments": kept, "model": model, "options": options, "folder": str(Path.cwd())}
     )
     try:
-        graph = launch.create(model, checkpointer=checkpoint.saver, **options, **cli_options())
+        graph = _resumable(launch, model, options, checkpoint)
         return _follow(graph, inputs, checkpoint, partial(_show, launch, shared.json, shared.html))
     except InputError:
         checkpoint.discard()
@@ -64,7 +64,7 @@ def carry_on(run_id: str, *, as_json: bool, html: Path | None) -> int:
         os.chdir(ticket["folder"])
     command = getattr(import_module(f"redraft.cli.commands.{ticket['graph']}"), ticket["graph"])
     launch = command(**ticket["arguments"])
-    graph = launch.create(ticket["model"], checkpointer=checkpoint.saver, **ticket["options"], **cli_options())
+    graph = _resumable(launch, ticket["model"], ticket["options"], checkpoint)
     return _follow(graph, None, checkpoint, partial(_show, launch, as_json, html))
 
 
@@ -72,6 +72,11 @@ def graph_options(shared: Shared) -> dict[str, Any]:
     given = asdict(shared) | {"critic": shared.critic or os.environ.get("REDRAFT_CRITIC") or None}
     names = {"critic", "criteria", *Settings.__annotations__}
     return {name: value for name, value in given.items() if name in names and value is not None}
+
+
+def _resumable(launch: Launch, model: str, options: dict[str, Any], checkpoint: Checkpoint) -> Graph:
+    producer, options = checkpoint.replies.serving(model, options) if launch.composed else (model, options)
+    return cast(Graph, launch.create(producer, checkpointer=checkpoint.saver, **options, **cli_options()))
 
 
 def _show(launch: Launch, as_json: bool, html: Path | None, report: Report) -> None:
@@ -98,16 +103,19 @@ def _follow(graph: Graph, inputs: Row | None, checkpoint: Checkpoint, show: Call
             in_thread(stream).result()
     except KeyboardInterrupt:
         interrupted.set()
-        return _interrupted(graph, show)
+        return _interrupted(graph, laps, show)
     report = cast(Report, graph.get_state(THREAD).values["reflection"])
     show(report)
     checkpoint.discard()
     return exit_code(report)
 
 
-def _interrupted(graph: Graph, show: Callable[[Report], None]) -> int:
+def _interrupted(graph: Graph, laps: Laps, show: Callable[[Report], None]) -> int:
     state = graph.get_state(THREAD).values
     if "run" in state:
-        show(report_so_far(graph, state))
+        report = report_so_far(graph, state)
+        if not report["output"] and (parts := laps.parts_so_far()):
+            report = {**report, "output": parts, "warnings": ["These are the parts drafted so far, unchecked."]}
+        show(report)
         say(f"To carry on: redraft resume {state['run']['id']}")
     return INTERRUPTED

@@ -31,7 +31,7 @@ async def run_parts(part_loop: Graph, state: LoopState, step: Step) -> list[Trac
             # A share of the last draft is judged again for free, so that its revision has findings to go by.
             old = int(bool(starts[index]) and state["move"]["draft"] is None)
             request: dict[str, Any] = {**shared, "part": index, "draft": starts[index]}
-            report = await step.reflect(part_loop, request, max_iterations=laps + old)
+            report = await step.reflect(part_loop, request, part=index, max_iterations=laps + old)
             tracks[index] = track_of(report, old)
             step.emit("note", text=f"part {index + 1} of {len(starts)}: {report['stop_reason']}")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from typing import Any, TypeVar, cast
 
@@ -87,10 +88,12 @@ class Step:
                 await self._wait.sleep(delay)
         raise AssertionError("count() ended")
 
-    async def reflect(self, graph: Runnable[Any, Any], inputs: dict[str, Any], **settings: Any) -> Report:
+    async def reflect(
+        self, graph: Runnable[Any, Any], inputs: dict[str, Any], *, part: int | None = None, **settings: Any
+    ) -> Report:
         """Run an inner loop on this run's budget, with its models and settings but for those given."""
         inner = {**self._run["settings"], "escalate": False, "ship_first": False, **settings}
-        context = Outer(cast(Run, {**self._run, "settings": inner}), self.budget, self.emit)
+        context = Outer(cast(Run, {**self._run, "settings": inner}), self.budget, partial(self.emit, part=part))
         # LangGraph hands "sync" durability down, and crashes on it in a graph that has no checkpointer.
         config = merge_configs(get_config(), {"configurable": {"__pregel_durability": "async"}})
         config["recursion_limit"] = 1000

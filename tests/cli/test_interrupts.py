@@ -13,6 +13,7 @@ from contextlib import suppress
 import pytest
 
 from redraft.testing import verdict
+from tests.graphs.test_summary import IN_THREE, SOURCE, asked, faithful, lines
 from tests.provider_server import Answer
 
 PATIENCE = 120
@@ -34,26 +35,29 @@ def eventually(condition):
 
 @pytest.fixture
 def interrupt(provider, tmp_path):
-    """Runs the command until `when()` holds, and returns its stdout."""
+    """Runs the command until `when()` holds, and returns its stdout. Its stderr goes to a file of that name."""
     (tmp_path / "temporary").mkdir()
 
     def run(*arguments, when):
-        with subprocess.Popen(
-            [sys.executable, "-m", "redraft", *arguments, "--model", "openai:test"],
-            cwd=tmp_path,
-            env=os.environ | {"TMPDIR": str(tmp_path / "temporary")},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background shell ignores it.
-        ) as process:
+        with (
+            (tmp_path / "stderr").open("w") as log,
+            subprocess.Popen(
+                [sys.executable, "-m", "redraft", *arguments, "--model", "openai:test"],
+                cwd=tmp_path,
+                env=os.environ | {"TMPDIR": str(tmp_path / "temporary")},
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background shell ignores it.
+            ) as process,
+        ):
             try:
                 eventually(when)
                 process.send_signal(signal.SIGINT)
-                out, err = process.communicate(timeout=PATIENCE)
+                out, _ = process.communicate(timeout=PATIENCE)
             finally:
                 process.kill()
-        assert (process.returncode, "Traceback" in err) == (130, False)
+        assert (process.returncode, "Traceback" in (tmp_path / "stderr").read_text()) == (130, False)
         return out
 
     return run
@@ -102,3 +106,17 @@ def test_a_batch_prints_every_row_that_it_began(interrupt, provider, tmp_path):
         ("SECOND", "passed"),
         ("", "human"),
     ]
+
+
+def test_a_long_summary_prints_its_parts_and_resumes_without_paying_again(interrupt, redraft, provider, tmp_path):
+    provider.script = [lambda request: Answer(delay=600) if 6 in asked(request) else faithful(request)]
+    (tmp_path / "terms.txt").write_text(SOURCE)
+    arguments = ["summary", "--source", "terms.txt", "--part-chars", str(IN_THREE), "--critic", "none"]
+    log = tmp_path / "stderr"
+    out = interrupt(*arguments, when=lambda: log.read_text().count(": passed") == 2)
+    assert out.split() == lines([1, 2, 3, 4]).split()
+
+    provider.script = [faithful]
+    report = json.loads(redraft("resume", log.read_text().split()[1], "--json").out)
+    assert (report["status"], report["usage"]["calls"], len(provider.requests)) == ("verified", 3, 4)
+    assert list((tmp_path / "redraft-home" / "checkpoints").iterdir()) == []

@@ -172,3 +172,9 @@ def test_doctor_names_the_model_and_what_is_wrong_with_it(redraft, monkeypatch):
     monkeypatch.setenv("REDRAFT_MODEL", "acme:big")
     run = redraft("doctor")
     assert (run.code, "Unknown provider" in run.out) == (2, True)
+
+
+def test_a_cell_of_banned_terms_is_split_at_its_commas(redraft):
+    Path("rows.csv").write_text('task,draft,banned\nSell it.,It is free.,"cheap, free; 1,000 off"\n')
+    result = redraft("marketing", "--batch", "rows.csv", "--critic", "none", "--max-iterations", "1", "--json")
+    assert [finding["quote"] for finding in json.loads(result.out)["findings"]] == ["free"]

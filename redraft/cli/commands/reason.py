@@ -13,4 +13,4 @@ def reason(
     """Solve a problem one judged step at a time, and backtrack from dead ends."""
     from redraft.graphs.reason import create_reason_graph
 
-    return Launch(create_reason_graph, {"max_steps": max_steps})
+    return Launch(create_reason_graph, {"max_steps": max_steps}, composed=True)

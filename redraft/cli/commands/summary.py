@@ -13,7 +13,8 @@ def summary(
     """Summarise a contract, with every clause cited and every figure checked."""
     from redraft.graphs.summary import create_summary_graph
 
-    return Launch(partial(create_summary_graph, part_chars=part_chars), {"source": read(source)}, explain=_coverage)
+    create = partial(create_summary_graph, part_chars=part_chars)
+    return Launch(create, {"source": read(source)}, explain=_coverage, composed=True)
 
 
 def _coverage(report: Any) -> str:
