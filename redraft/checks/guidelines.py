@@ -58,7 +58,7 @@ def read_guidelines(text: str) -> Guidelines:
     """From YAML or JSON, or from prose: Markdown, or the text of a plain file, a PDF or a DOCX."""
     guidelines = Guidelines()
     text, rules = text.lstrip("\ufeff").replace("\xa0", " "), list[Rule]()
-    front = re.match(r"---\s*\n(.*?\n)---\s*\n", text, re.DOTALL)
+    front = re.match(r"---[^\S\n]*\n(.*?\n)---\s*\n", text, re.DOTALL)
     for part in (front[1], text[front.end() :]) if front else (text,):
         data = _as_data(part)
         rules += _from_prose(part, guidelines) if data is None else _from_data(data, [], guidelines)
@@ -92,7 +92,7 @@ def _from_prose(text: str, guidelines: Guidelines) -> Iterator[Rule]:
             if following and not 0 < following.level <= block.level:
                 headings.append(block)
                 continue
-        if inline := re.fullmatch(rf"\W*(?:{_BANNED})\W*:\W*?\s(.+)", block.text, re.IGNORECASE):
+        if inline := re.fullmatch(rf"\W*(?:{_BANNED})\W{{0,20}}:\W{{0,20}}?\s(.+)", block.text, re.IGNORECASE):
             for term in re.split(r"[,;] ", inline[1].rstrip(".")):
                 _listed_for_code("banned", term, guidelines)
         titles = [heading.text.strip("*_:# ") for heading in headings]
@@ -139,7 +139,7 @@ def _continues(last: _Block, block: _Block, apart: bool) -> bool:
         return True
     if block.listed:
         return bool(last.id) and not block.id and (last.text.endswith(":") or "\n" in last.text)
-    unfinished = len(last.text) > 50 and not re.search(r"[.!?:][\"”’')*]*$", last.text)
+    unfinished = len(last.text) > 50 and not re.search(r"[.!?:][\"”’')*]*$", last.text[-20:])
     lettered = re.match(r"\(|[a-z]{1,3}[.)] ", block.text)
     return bool(lettered) or (not apart and (block.text[:1].islower() or unfinished))
 
@@ -198,7 +198,7 @@ def _as_data(text: str) -> dict[str, Any] | None:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
         raise InputError(f"The guidelines are not valid YAML{where}. Correct it, or quote the text there.") from None
-    if comment := re.search(r"^\s*(?:- |\w+: )[^\"'\n]*? #\d.*|^\s*- #\S.*", text, re.MULTILINE):
+    if comment := re.search(r"^[ \t]*(?:- |\w+: )[^\"'\n]*? #\d.*|^[ \t]*- #\S.*", text, re.MULTILINE):
         raise InputError(f"YAML takes # for a comment in the guidelines' line {comment[0].strip()!r}. Quote the text.")
     return None if isinstance(data, str) else data if isinstance(data, dict) else {"rules": data}
 

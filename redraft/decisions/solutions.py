@@ -25,14 +25,15 @@ def solution_in(texts: list[str], request: str) -> str:
     blocks = [_read(text) for text in texts]
     asked = set(re.findall(r"\w+", request))
     main = max(reversed(blocks), key=lambda block: (len(block.functions & asked), bool(block.functions)))
-    kept = [main]
+    kept, bound, used = {id(main)}, set(main.binds), set(main.uses)
     for block in reversed(blocks):
-        bound = set().union(*(each.binds for each in kept))
-        needed = (asked & block.functions).union(*(each.uses for each in kept)) - bound
+        needed = ((asked & block.functions) | (block.binds & used)) - bound
         is_example = not block.functions and block.uses & main.functions
-        if block.binds & needed and not block.functions & bound and not is_example:
-            kept.append(block)
-    return "\n\n\n".join(block.text for block in blocks if any(block is each for each in kept))
+        if needed and not block.functions & bound and not is_example:
+            kept.add(id(block))
+            bound |= block.binds
+            used |= block.uses
+    return "\n\n\n".join(block.text for block in blocks if id(block) in kept)
 
 
 def _read(text: str) -> _Block:
