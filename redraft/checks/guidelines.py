@@ -22,7 +22,9 @@ _ITEM = re.compile(
     r"|(?P<dotted>\d{1,3}(?:\.\d{1,3})+(?=\**\s+[^a-z\s])))(?:\*\*)?(?:\s+|$))?"
 )
 _DECORATION = re.compile(r"[-=*_|:\s]*")
-_BANNED = r"(?:banned|forbidden|prohibited)(?: (?:terms|words|phrases)(?: and \w+)?)?"
+_BANNED = (
+    r"(?:(?:banned|forbidden|prohibited)(?: (?:terms|words|phrases)(?: and \w+)?)?|(?:terms|words|phrases) to avoid)"
+)
 _REQUIRED = r"(?:required|mandatory)(?: (?:disclaimers?|phrases|text|wording))?|disclaimers?"
 _QUOTED = re.compile(r"[\"“`]([^\"“”`]+)[\"”`]")
 
@@ -96,6 +98,11 @@ def _from_prose(text: str, guidelines: Guidelines) -> Iterator[Rule]:
             for term in re.split(r"[,;] ", inline[1].rstrip(".")):
                 _listed_for_code("banned", term, guidelines)
         titles = [heading.text.strip("*_:# ") for heading in headings]
+        # Several terms on a line. Prose has commas too, so each piece must be an entry.
+        terms = re.split(r"[,;] ", block.text)
+        if titles and len(terms) > 2 and all(len(term.split()) <= 2 and term[-1:] != "." for term in terms):
+            for term in terms:
+                _listed_for_code(titles[-1], term, guidelines)
         if not (block.listed and titles and _listed_for_code(titles[-1], block.text, guidelines)):
             name = block.id or (headings[-1].id if headings else "")
             yield Rule(name, _under(titles, block.text))
@@ -163,6 +170,8 @@ def _ends(heading: _Block, previous: _Block, block: _Block) -> bool:
 
 
 def _is_title(text: str) -> bool:
+    if "," in text.partition(":")[2]:  # A label with its own list, which heads nothing.
+        return False
     is_order = re.match(r"\W*(?:no|never|always|avoid|do|don.t|use|keep)\b", text, re.IGNORECASE)
     return len(text.split()) <= 6 and not is_order and not text.rstrip('*_"”').endswith((".", "!", "?"))
 

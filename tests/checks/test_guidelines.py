@@ -147,3 +147,17 @@ def test_any_text_is_read_or_is_refused_with_a_cause(text):
     with suppress(InputError):
         found = read_guidelines(text).rules
         assert len({rule.id for rule in found}) == len(found)
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        "Banned words: cure, heal, miracle",
+        "## Banned terms\ncure, heal, miracle\n## Tone",
+        "## Words to avoid\n- cure\n- heal\n- miracle\n## Tone",
+    ],
+)
+def test_a_list_of_banned_terms_goes_to_code_however_it_is_laid_out(terms):
+    guidelines = read_guidelines(f"{terms}\n1. Be kind.")
+    assert guidelines.banned == ["cure", "heal", "miracle"]
+    assert "cure" not in guidelines.rules[0].text

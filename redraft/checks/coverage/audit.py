@@ -17,7 +17,8 @@ _FILLER = frozenset(
         r"\w+",
         """the this that these those is are was as of in at for and also see refer to above below here clause
         clauses section sections paragraph article covered covers cited noted addressed included omitted
-        summary summarised summarized same ditto tbd todo na none etc source contract text details""",
+        summary summarised summarized same ditto tbd todo na none etc source contract text details
+        applicable relevant skipped""",
     )
 )
 _MIN_WORDS = 2

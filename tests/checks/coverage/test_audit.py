@@ -68,7 +68,9 @@ def test_swapping_two_notice_periods_is_caught(style):
     ]
 
 
-@pytest.mark.parametrize("text", ["", "...", "See above", "This clause is covered", "Fees and Payment"])
+@pytest.mark.parametrize(
+    "text", ["", "...", "See above", "Not applicable", "This clause is covered", "Fees and Payment"]
+)
 def test_a_bare_citation_is_not_coverage(text):
     assert faults(write(SAID | {"1": text})) == [("bare_citation", "1")]
 
