@@ -102,7 +102,7 @@ def _refuse_early(given: dict[str, Any]) -> None:
     for text in [given["task"] or "", *(given["criteria"] or ())]:
         if re.search("[\udc80-\udcff]", text):  # How Python holds the bytes that it could not decode.
             raise InputError(f"{text!r:.60} is not UTF-8. Set the terminal to UTF-8, or give the task on stdin with -.")
-    validated(Settings, {name: value for name, value in given.items() if value is not None})
+    validated(Settings, {name: value for name in Shared.__annotations__ if (value := given[name]) is not None})
 
 
 def shallow(inputs: Row) -> Row:

@@ -83,5 +83,10 @@ def known_faults(faults: list[str]) -> str:
 
 
 def tool_results(calls: list[ToolCall]) -> str:
-    lines = "\n".join(f"{call['name']}({json.dumps(call['args'])}) -> {call['result']}" for call in calls)
-    return f"The tools have already run:\n{fenced('tools', lines[:TOOL_RESULTS_CHARS])}" if calls else ""
+    """Each call gets a share of the room, so that a long result cannot crowd out the later ones."""
+    lines = [f"{call['name']}({json.dumps(call['args'])}) -> {call['result']}" for call in calls]
+    if sum(map(len, lines)) > TOOL_RESULTS_CHARS:
+        room = TOOL_RESULTS_CHARS // len(lines)
+        lines = [line if len(line) <= room else f"{line[:room]} [cut]" for line in lines]
+    shown = "\n".join(lines)
+    return f"The tools have already run:\n{fenced('tools', shown)}" if calls else ""

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from redraft import Role, create_reflection_graph
+from redraft.prompts.producer import tool_results
 from redraft.testing import ScriptedModel, verdict
 
 
@@ -79,3 +80,8 @@ def test_the_critic_sees_the_whole_draft_inside_a_fence_that_it_cannot_close(dra
     critic = ScriptedModel([verdict()])
     create_reflection_graph(critic).invoke({"task": "t", "draft": draft})
     assert re.search(r"<(draft[\w-]*)>\n(.*?)\n</\1>", critic.requests[0][-1].text, re.DOTALL)[2] == draft
+
+
+def test_a_long_tool_result_does_not_crowd_out_a_later_one():
+    calls = [{"name": "read", "args": {}, "result": result} for result in ("x" * 50_000, "14 left")]
+    assert all(text in tool_results(calls) for text in ("x [cut]", "14 left"))

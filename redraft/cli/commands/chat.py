@@ -10,18 +10,14 @@ ROLES = ("system", "user", "assistant", "human", "ai")
 
 
 def chat(
-    # Not named `history`, which is a setting of the loop.
-    turns: Annotated[
-        Path | None,
-        Option(
-            "--history", metavar="FILE", help="Earlier turns, as rows of role and content: JSON, JSON Lines or CSV."
-        ),
+    history: Annotated[
+        Path | None, Option(metavar="FILE", help="Earlier turns, as rows of role and content: JSON, JSON Lines or CSV.")
     ] = None,
 ) -> Launch:
     """Reply to a message, and review the reply against the conversation."""
     from redraft.graphs.chat import create_chat_graph
 
-    return Launch(create_chat_graph, {"messages": _turns_in(turns) if turns else None})
+    return Launch(create_chat_graph, {"messages": _turns_in(history) if history else None})
 
 
 def _turns_in(path: Path) -> list[dict[str, Any]]:
