@@ -23,7 +23,7 @@ _SHORTHAND = {
     r"(^|[:(+,] ?|\b(?:buy|book|order) )(?<!\d,)(\d{1,6})(?: [a-z]+){0,2} ?(?:at|@) ?(?=[$€£¥₹])": r"\1\2 x ",
     rf"\b(?:down from|reduced from|instead of|was|sav(?:es|ing)) {PRICE}": "",
 }
-_MINUTES_IN = {"second": 1 / Decimal(60), "minute": 1, "day": 24 * 60, "month": 30 * 24 * 60}
+_MINUTES_IN: dict[str, Decimal | int] = {"second": 1 / Decimal(60), "minute": 1, "day": 24 * 60, "month": 30 * 24 * 60}
 
 
 def amounts(text: str, measure: Measure, *, bare: bool = False) -> list[Amount]:

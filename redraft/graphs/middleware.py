@@ -62,7 +62,7 @@ class ReflectionMiddleware(AgentMiddleware[ReflectedState, Any, Any]):
         """Built for each answer, since other middleware may change the model and the prompt between calls."""
         asked = max((index for index, message in enumerate(request.messages) if message.type == "human"), default=0)
         turn: list[BaseMessage] = [*request.messages[asked:], *response.result]
-        answer = RunnableLambda(lambda _: {"messages": turn}, name="agent")
+        answer = RunnableLambda[Any, Any](lambda _: {"messages": turn}, name="agent")
         reviser = Role(request.model, instructions=str(request.system_message.text) if request.system_message else "")
         options: Options = {"reviser": reviser, **self._options}
         return create_reflection_graph(answer, **options)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.runnables import Runnable
 
@@ -48,7 +48,7 @@ class Loop:
     def settings(self, overrides: dict[str, Any], model: str | None) -> Settings:
         """The defaults, then what suits the model, then the author's choices, then the caller's."""
         values: dict[str, Any] = {**DEFAULTS}
-        for name, ceiling in self._ceilings.items():
+        for name, ceiling in cast(dict[str, float | None], self._ceilings).items():
             if ceiling and values[name]:
                 values[name] = min(values[name], ceiling)
         writer = self._reviser[1] if self._reviser and self._reviser[1] else self._model(model, self._producer.model)

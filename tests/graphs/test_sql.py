@@ -2,6 +2,7 @@ import json
 import runpy
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -190,9 +191,9 @@ def test_rebuilt_joins_cost_no_call_and_must_be_confirmed(sampled):
     assert (report["status"], report["usage"]["calls"]) == ("verified", 2)
 
 
-def test_candidates_confirm_each_other(sampled):
-    report = sampled([RIGHT], task="Total shipping fee, whatever the city?", candidates=2, max_iterations=1)
-    assert report["status"] == "verified"
+def test_a_doubted_query_needs_two_others_and_candidates_count(sampled):
+    doubted = partial(sampled, [RIGHT], task="Total shipping fee, whatever the city?", max_iterations=1)
+    assert [doubted(candidates=count)["status"] for count in (2, 3)] == ["unverified", "verified"]
 
 
 def test_agreement_can_be_waived(sampled):

@@ -15,7 +15,7 @@ from redraft.state.report import Iteration, blockers
 
 AGREEMENT = "agreement"
 _JOIN_FAULTS = {"sql_error", "missing_join", "unrelated_join", "fan_out"}
-_DOUBTS = {"empty_result", "unused_column", "unused_value", "unmatched_literal", "unrelated_join"}
+_DOUBTS = {"unused_column", "unused_value", "unmatched_literal", "unrelated_join"}
 
 
 def with_rejoining(database: Callable[[], Database], check: Callable[[str], CheckResult]) -> Callable[..., CheckResult]:
@@ -42,12 +42,13 @@ def agreement(sql: str, iterations: Sequence[Iteration]) -> Finding | None:
     *earlier, this = iterations
     kinds = {finding["kind"] for finding in this["findings"]}
     source = _source(iterations)
-    if source["origin"] in ("given", "edited") or (source is iterations[0] and not kinds & _DOUBTS):
+    if source["origin"] in ("given", "edited"):
         return None
-    # Wrong queries of every sort agree on nothing.
-    if "empty_result" not in kinds and any(_confirms(other, this) for other in earlier):
+    needed = 2 if kinds & _DOUBTS else 0 if source is iterations[0] else 1
+    # All sorts of wrong query return no rows, so that is no agreement.
+    if "empty_result" not in kinds and sum(_confirms(other, this) for other in earlier) >= needed:
         return None
-    issue = "No other draft confirms this query's result, so it may have passed by chance."
+    issue = "Too few other drafts gave this query's result, so it may have passed by chance."
     return Finding(issue, "Review it, or allow more iterations.", kind="unconfirmed")
 
 
