@@ -8,7 +8,8 @@ from redraft.state.loop import Halt, LoopState
 from redraft.state.report import VERSION, Iteration, Report, Status, Usage, blockers, new_iteration
 
 CONCERNS_SHOWN = 5
-SMALL_CRITIC = "Only the embedded model judged this, and small models pass faulty work. Add an objective check."
+SMALL_CRITIC = "The embedded model was the critic, and small models pass faulty work. Rely only on the other checks."
+SMALL_CRITIC_ALONE = "Only the embedded model judged this, and small models pass faulty work. Add an objective check."
 
 
 def build_report(state: LoopState, loop: Loop, halt: Halt, usage: Usage) -> Report:
@@ -24,8 +25,8 @@ def build_report(state: LoopState, loop: Loop, halt: Halt, usage: Usage) -> Repo
     reason = "passed" if status == "verified" else "error" if halt["reason"] == "passed" else halt["reason"]
     critic = loop.critic(run)
     warnings = list(run["warnings"])
-    if status == "verified" and critic and critic.model.embedded and len(best["checks"]) == 1:
-        warnings.append(SMALL_CRITIC)
+    if status == "verified" and critic and critic.model.embedded:
+        warnings.append(SMALL_CRITIC_ALONE if len(best["checks"]) == 1 else SMALL_CRITIC)
     players = {"producer": loop.producer(run), "critic": critic}
     if loop.reviser(run).model is not loop.producer(run).model:
         players["reviser"] = loop.reviser(run)
