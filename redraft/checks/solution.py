@@ -59,6 +59,8 @@ def new_step(tried: Sequence[str]) -> Check:
 
 
 def without_label(step: str) -> str:
+    """Also without the tags around the earlier steps, which a small model copies from its prompt."""
+    step = re.sub(r"</?steps(?:-[0-9a-f]+)?>", "", step).strip() or step
     return re.sub(r"^[#* ]*step \d+\**[:.)]\**\s*(?=\S)", "", step, flags=re.IGNORECASE)
 
 

@@ -149,3 +149,8 @@ def test_a_number_that_only_went_into_a_sum_is_no_answer():
     graph = create_reason_graph(ScriptedModel(["unused"]), critic=None, max_iterations=1)
     reports = [graph.invoke({"task": "7 pens at $3?", "draft": f"7 * 3 = 21\nAnswer: {n}"}) for n in (7, 21)]
     assert [report["reflection"]["status"] for report in reports] == ["unverified", "verified"]
+
+
+def test_a_tag_copied_from_the_prompt_stays_out_of_the_solution():
+    report, *_ = run([FIRST, f"{LAST}\n</steps>"], [verdict()])
+    assert report["output"] == SOLUTION
