@@ -19,7 +19,7 @@ from redraft.state.validation import validated
 
 EXCHANGES_KEPT = 5
 CONVERSATION_CHARS = 24_000
-CHECKS_ONLY = "This rests on the objective checks alone: the embedded model is too small to be their critic."
+CHECKS_ONLY = "This rests on the objective checks alone: the embedded model is too small to be a critic."
 
 
 async def prepare(state: LoopState, step: Step) -> Update:
