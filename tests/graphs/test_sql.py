@@ -191,9 +191,18 @@ def test_rebuilt_joins_cost_no_call_and_must_be_confirmed(sampled):
     assert (report["status"], report["usage"]["calls"]) == ("verified", 2)
 
 
-def test_a_doubted_query_needs_two_others_and_candidates_count(sampled):
-    doubted = partial(sampled, [RIGHT], task="Total shipping fee, whatever the city?", max_iterations=1)
-    assert [doubted(candidates=count)["status"] for count in (2, 3)] == ["unverified", "verified"]
+def test_no_number_of_samples_confirms_a_query_that_ignores_part_of_the_question(sampled):
+    report = sampled([RIGHT], task="The average shipping fee?", candidates=4)
+    assert (report["status"], report["output"]) == ("unverified", RIGHT)
+
+
+def test_counts_of_nothing_do_not_confirm_each_other(sampled):
+    assert sampled(["SELECT COUNT(*) FROM orders WHERE id < 0"], task="How many orders?")["status"] == "unverified"
+
+
+def test_a_first_draft_with_an_advisory_needs_another_and_candidates_count(sampled):
+    advised = partial(sampled, ["SELECT id FROM orders LIMIT 1"], task="Any order?", max_iterations=1)
+    assert [advised(candidates=count)["status"] for count in (1, 2)] == ["unverified", "verified"]
 
 
 def test_agreement_can_be_waived(sampled):

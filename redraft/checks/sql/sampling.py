@@ -15,7 +15,7 @@ from redraft.state.report import Iteration, blockers
 
 AGREEMENT = "agreement"
 _JOIN_FAULTS = {"sql_error", "missing_join", "unrelated_join", "fan_out"}
-_DOUBTS = {"unused_column", "unused_value", "unmatched_literal", "unrelated_join"}
+_DOUBTS = {"empty_result", "unused_column", "unused_value", "unused_operation", "unmatched_literal", "unrelated_join"}
 
 
 def with_rejoining(database: Callable[[], Database], check: Callable[[str], CheckResult]) -> Callable[..., CheckResult]:
@@ -40,15 +40,17 @@ def _is_sound(database: Database, sql: str) -> bool:
 
 def agreement(sql: str, iterations: Sequence[Iteration]) -> Finding | None:
     *earlier, this = iterations
-    kinds = {finding["kind"] for finding in this["findings"]}
     source = _source(iterations)
     if source["origin"] in ("given", "edited"):
         return None
-    needed = 2 if kinds & _DOUBTS else 0 if source is iterations[0] else 1
-    # All sorts of wrong query return no rows, so that is no agreement.
-    if "empty_result" not in kinds and sum(_confirms(other, this) for other in earlier) >= needed:
+    # Samples repeat one misreading, and all sorts of wrong query find nothing, so neither is settled by agreeing.
+    if any(finding["kind"] in _DOUBTS for finding in this["findings"]) or this["details"]["preview"] == [[0]]:
+        issue = "This query finds nothing or ignores part of the question, so no other draft can confirm it."
+        return Finding(issue, "Review it.", kind="unconfirmed")
+    advised = any(finding["severity"] == "advisory" for finding in this["findings"])
+    if (source is iterations[0] and not advised) or any(_confirms(other, this) for other in earlier):
         return None
-    issue = "Too few other drafts gave this query's result, so it may have passed by chance."
+    issue = "No other draft gave this query's result, so it may have passed by chance."
     return Finding(issue, "Review it, or allow more iterations.", kind="unconfirmed")
 
 

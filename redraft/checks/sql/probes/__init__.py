@@ -6,7 +6,18 @@ from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope
 
 from redraft.checks.sql.engines.base import QueryError, QueryTimeout
-from redraft.checks.sql.probes import fan_out, grain, joins, literals, nulls, pitfalls, question, quotes, subtotals
+from redraft.checks.sql.probes import (
+    fan_out,
+    grain,
+    joins,
+    literals,
+    nulls,
+    operations,
+    pitfalls,
+    question,
+    quotes,
+    subtotals,
+)
 from redraft.checks.sql.probes.prober import Prober
 from redraft.state.findings import Finding
 
@@ -42,4 +53,5 @@ def probe(prober: Prober) -> list[Finding]:
                 issue = f"Not checked: {subject}. The probe {why}."
                 findings.append(Finding(issue, severity="advisory", kind="not_checked", subject=subject))
     findings += [*question.unused_columns(prober), *question.unused_values(prober)]
+    findings += [*operations.unused_operations(prober), *operations.unused_numbers(prober)]
     return list(dict.fromkeys(findings))
