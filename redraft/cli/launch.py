@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -20,7 +20,7 @@ SourceFile = Annotated[Path | None, Option(metavar="FILE", help="The source docu
 
 @dataclass(frozen=True)
 class Launch:
-    """A command reads its own options into this.
+    """A command reads its own options into this. It reads files before it imports its graph, so a refusal is quick.
 
     To resume a run, the command is called again with every `Path` option left out: its inputs are in the checkpoint.
     """
@@ -79,10 +79,13 @@ def with_shared_options(command: Callable[..., Launch]) -> Callable[..., None]:
     @wraps(command)
     def run(**given: Any) -> None:
         _refuse_early(given)
+        arguments = {name: given.pop(name) for name in own}
+        options = Shared(**given)
+        common = {"task": read(Path("-")) if options.task == "-" else options.task, "draft": read(options.draft)}
+        launch = command(**arguments)
         from redraft.cli.runs import start
 
-        arguments = {name: given.pop(name) for name in own}
-        raise typer.Exit(start(command, arguments, Shared(**given)))
+        raise typer.Exit(start(command.__name__, arguments, replace(launch, inputs=launch.inputs | common), options))
 
     parameters = [task, *own.values(), *shared]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -96,6 +99,10 @@ def _refuse_early(given: dict[str, Any]) -> None:
     from redraft.state.settings import Settings
     from redraft.state.validation import validated
 
+    if given["task"] is not None and not given["task"].strip():
+        raise InputError("The task is empty. Say what to produce.")
+    if given["batch"] and given["html"]:
+        raise InputError("--html shows one run. After the batch, use `redraft show RUN_ID --html FILE`.")
     for name, value in given.items():
         if isinstance(value, Path) and name != "html":
             refuse_oversized(value)

@@ -14,7 +14,7 @@ from langchain_core.runnables import RunnableConfig
 
 from redraft.cli.batch import run_batch
 from redraft.cli.checkpoints import Checkpoint, without_password
-from redraft.cli.launch import Launch, Row, Shared, read, shallow
+from redraft.cli.launch import Launch, Row, Shared, shallow
 from redraft.cli.pages import save
 from redraft.cli.progress import Laps, exit_code, show_result
 from redraft.cli.terminal import INTERRUPTED, console, say
@@ -29,15 +29,8 @@ from redraft.state.settings import Settings
 THREAD: RunnableConfig = {"configurable": {"thread_id": "cli"}}
 
 
-def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Shared) -> int:
-    if shared.task is not None and not shared.task.strip():
-        raise InputError("The task is empty. Say what to produce.")
-    if shared.batch and shared.html:
-        raise InputError("--html shows one run. After the batch, use `redraft show RUN_ID --html FILE`.")
-    launch = command(**arguments)
-    task = read(Path("-")) if shared.task == "-" else shared.task
-    given = {**launch.inputs, "task": task, "draft": read(shared.draft)}
-    inputs = shallow({name: value for name, value in given.items() if value is not None})
+def start(command: str, arguments: dict[str, Any], launch: Launch, shared: Shared) -> int:
+    inputs = shallow({name: value for name, value in launch.inputs.items() if value is not None})
     model, options = shared.model or default_spec(), graph_options(shared)
     if shared.batch:
         workers = shared.concurrency or (1 if model.startswith("local") else 4)
@@ -47,7 +40,7 @@ def start(command: Callable[..., Launch], arguments: dict[str, Any], shared: Sha
     inputs = launch.adapt(inputs)
     kept = {name: without_password(value) for name, value in arguments.items() if not isinstance(value, Path)}
     checkpoint = Checkpoint.create(
-        {"graph": command.__name__, "arguments": kept, "model": model, "options": options, "folder": str(Path.cwd())}
+        {"graph": command, "arguments": kept, "model": model, "options": options, "folder": str(Path.cwd())}
     )
     try:
         graph = _resumable(launch, model, options, checkpoint)

@@ -57,11 +57,26 @@ def test_an_option_past_a_limit_is_refused(redraft, provider, arguments, message
     assert_refused(redraft("reflect", *arguments), provider, message)
 
 
-@pytest.mark.parametrize(("option", "value"), [("--source", "huge"), ("--max-iterations", "101")])
-def test_a_huge_file_or_setting_is_refused_before_the_slow_imports(tmp_path, option, value):
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "reflect --source huge",
+        "reflect --max-iterations 101",
+        "reflect --draft long",
+        "summary --source long",
+        "factcheck --source long",
+        "marketing --guidelines long",
+        "sql --examples long",
+        "code --tests long",
+        "extract --schema deep",
+    ],
+)
+def test_a_file_or_setting_past_a_limit_is_refused_before_the_slow_imports(tmp_path, arguments):
     (tmp_path / "huge").touch()
     os.truncate(tmp_path / "huge", MAX_FILE_BYTES + 1)
-    command = [sys.executable, "-X", "importtime", "-m", "redraft", "reflect", "t", option, value]
+    (tmp_path / "long").write_text("x" * (MAX_CHARACTERS + 1))
+    (tmp_path / "deep").write_text(schema_of_depth(MAX_DEPTH + 1))
+    command = [sys.executable, "-X", "importtime", "-m", "redraft", *arguments.split(), "t"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (run.returncode, "redraft.cli" in run.stderr, "langchain_core" in run.stderr) == (2, True, False)
 

@@ -15,9 +15,10 @@ def chat(
     ] = None,
 ) -> Launch:
     """Reply to a message, and review the reply against the conversation."""
+    inputs = {"messages": _turns_in(history) if history else None}
     from redraft.graphs.chat import create_chat_graph
 
-    return Launch(create_chat_graph, {"messages": _turns_in(history) if history else None})
+    return Launch(create_chat_graph, inputs)
 
 
 def _turns_in(path: Path) -> list[dict[str, Any]]:

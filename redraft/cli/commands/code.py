@@ -14,11 +14,11 @@ def code(
     no_sandbox: Annotated[bool, Option("--no-sandbox", help="Run drafts with all of your own rights.")] = False,
 ) -> Launch:
     """Write Python that passes its tests in a sandbox."""
+    inputs = {"tests": _tests_in(tests), "hidden_tests": _tests_in(hidden_tests)}
     from redraft.checks.sandbox import Sandbox
     from redraft.graphs.code import create_code_graph
 
     sandbox = Sandbox(timeout=test_timeout, backend="none" if no_sandbox else "auto")
-    inputs = {"tests": _tests_in(tests), "hidden_tests": _tests_in(hidden_tests)}
     return Launch(partial(create_code_graph, sandbox=sandbox), inputs)
 
 

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from redraft.cli.launch import Launch, SourceFile, read
+from redraft.cli.launch import Launch, SourceFile, read, shallow
 from redraft.errors import InputError
 
 
@@ -12,9 +12,10 @@ def extract(
     source: SourceFile = None,
 ) -> Launch:
     """Write JSON that meets a schema and is true to the source."""
+    inputs = shallow({"schema": _schema_in(schema) if schema else None, "source": read(source)})
     from redraft.graphs.extract import create_extract_graph
 
-    return Launch(create_extract_graph, {"schema": _schema_in(schema) if schema else None, "source": read(source)})
+    return Launch(create_extract_graph, inputs)
 
 
 def _schema_in(path: Path) -> dict[str, Any]:

@@ -5,9 +5,10 @@ from redraft.cli.launch import Launch, SourceFile, read
 
 def factcheck(source: SourceFile = None) -> Launch:
     """Write or check a text, with a ruling and a quote for each claim."""
+    inputs = {"source": read(source)}
     from redraft.graphs.factcheck import create_factcheck_graph
 
-    return Launch(create_factcheck_graph, {"source": read(source)}, explain=_claims)
+    return Launch(create_factcheck_graph, inputs, explain=_claims)
 
 
 def _claims(report: Any) -> str:

@@ -15,8 +15,8 @@ def marketing(
     max_words: Annotated[int | None, Option(metavar="N", help="The most words that the copy may have.")] = None,
 ) -> Launch:
     """Write copy that keeps your brand and legal rules."""
+    inputs = {"guidelines": read(guidelines), "banned": banned, "required": required, "max_words": max_words}
     from redraft.checks.checklist import exceptions
     from redraft.graphs.marketing import create_marketing_graph
 
-    inputs = {"guidelines": read(guidelines), "banned": banned, "required": required, "max_words": max_words}
     return Launch(create_marketing_graph, inputs, explain=lambda report: exceptions(report["details"]["audit"]))

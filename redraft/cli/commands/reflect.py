@@ -20,6 +20,7 @@ def reflect(
     long_form: Annotated[bool, Option("--long-form", help="Judge substance, flow, tone and clarity.")] = False,
 ) -> Launch:
     """Write anything, and have it judged by your checks and criteria."""
+    inputs = {"source": read(source)}
     from redraft import checks
     from redraft.graphs.reflect import create_reflection_graph
 
@@ -35,4 +36,4 @@ def reflect(
         rubric = checks.LONG_FORM if long_form else ()
         return create_reflection_graph(model, checks=chosen, criteria=[*rubric, *criteria], **options)
 
-    return Launch(create, {"source": read(source)})
+    return Launch(create, inputs)

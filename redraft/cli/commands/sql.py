@@ -21,6 +21,7 @@ def sql(
     no_row_values: Annotated[bool, Option("--no-row-values", help="Show no stored value to any model.")] = False,
 ) -> Launch:
     """Answer a question with SQL that is run, and probed for wrong numbers."""
+    inputs = {"conventions": read(conventions), "examples": read(examples), "waive": waive}
     from redraft.checks.sql.preview import preview
     from redraft.cli.checkpoints import without_password
     from redraft.graphs.sql import create_sql_graph
@@ -44,5 +45,4 @@ def sql(
         details = report["details"]
         return f"{details['explanation']}\n\n{preview(details)}" if "preview" in details else ""
 
-    inputs = {"conventions": read(conventions), "examples": read(examples), "waive": waive}
     return Launch(create, inputs, name_database, explain)

@@ -11,10 +11,11 @@ def summary(
     part_chars: Annotated[int | None, Option(metavar="N", help="The most source text in one prompt.")] = None,
 ) -> Launch:
     """Summarise a contract, with every clause cited and every figure checked."""
+    inputs = {"source": read(source)}
     from redraft.graphs.summary import create_summary_graph
 
     create = partial(create_summary_graph, part_chars=part_chars)
-    return Launch(create, {"source": read(source)}, explain=_coverage, composed=True)
+    return Launch(create, inputs, explain=_coverage, composed=True)
 
 
 def _coverage(report: Any) -> str:
