@@ -7,6 +7,7 @@ from fractions import Fraction
 from redraft.checks.arithmetic import NUMBER, calculations, shown
 from redraft.checks.base import Check
 from redraft.checks.phrases import rendered
+from redraft.prompts.fence import without_tags
 from redraft.state.findings import CheckResult, Finding
 
 _ANSWER = re.compile(
@@ -60,7 +61,7 @@ def new_step(tried: Sequence[str]) -> Check:
 
 def without_label(step: str) -> str:
     """Also without the tags around the earlier steps, which a small model copies from its prompt."""
-    step = re.sub(r"</?steps(?:-[0-9a-f]+)?>", "", step).strip() or step
+    step = without_tags("steps", step).strip() or step
     return re.sub(r"^[#* ]*step \d+\**[:.)]\**\s*(?=\S)", "", step, flags=re.IGNORECASE)
 
 

@@ -11,6 +11,11 @@ def fenced(name: str, text: str) -> str:
     return f"<{name}>\n{text}\n</{name}>"
 
 
+def without_tags(name: str, text: str) -> str:
+    """`text` less any tag that `fenced` may have written for `name`."""
+    return re.sub(rf"</?{re.escape(name)}(?:-[0-9a-f]+)?>", "", text)
+
+
 def code_block(language: str, text: str) -> str:
     ticks = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{ticks}{language}\n{text}\n{ticks}"
