@@ -14,10 +14,10 @@ from collections import Counter
 from itertools import accumulate, combinations
 from pathlib import Path
 
-from redraft.checks.coverage.audit import Audit
-from redraft.checks.coverage.clauses import MAX_CLAUSE, Clause, split_clauses
-from redraft.checks.coverage.figures import find_figures
 from redraft.files import read_text
+from redraft.graphs.summary.audit import Audit
+from redraft.graphs.summary.clauses import MAX_CLAUSE, Clause, split_clauses
+from redraft.text.figures import find_figures
 
 SWAPS_PER_CONTRACT = 20
 

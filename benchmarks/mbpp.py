@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from redraft import Sandbox
-from redraft.checks.python.tally import run_tests
+from redraft.graphs.code.running import run_tests
 
 
 def asserts(task, count=None):

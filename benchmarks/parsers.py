@@ -17,13 +17,13 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from redraft.checks.coverage.clauses import split_clauses
-from redraft.checks.guidelines import read_guidelines
 from redraft.decisions.drafts import split_reply
-from redraft.decisions.solutions import solution_in
 from redraft.decisions.verdicts import UnusableVerdict, read_structured
 from redraft.errors import InputError
 from redraft.files import read_rows
+from redraft.graphs.code.solutions import solution_in
+from redraft.graphs.marketing.guidelines import read_guidelines
+from redraft.graphs.summary.clauses import split_clauses
 from redraft.state.findings import Criterion
 
 SUPERLINEAR = 25

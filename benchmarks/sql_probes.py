@@ -14,8 +14,9 @@ from pathlib import Path
 import spider
 from sqlglot import exp, parse_one
 
-from redraft.checks.sql import Database, probe_query, run_query
-from redraft.checks.sql.query import Query
+from redraft.graphs.sql.checks import probe_query, run_query
+from redraft.graphs.sql.database import Database
+from redraft.graphs.sql.query import Query
 
 
 def blockers(database, sql, question):

@@ -11,7 +11,8 @@ import sqlite3
 import time
 from pathlib import Path
 
-from redraft.checks.sql import Database, probe_query, run_query
+from redraft.graphs.sql.checks import probe_query, run_query
+from redraft.graphs.sql.database import Database
 
 JOIN = "FROM lines l JOIN orders o ON o.id = l.order_id"
 QUERIES = {

@@ -15,8 +15,8 @@ from pathlib import Path
 import spider
 from sqlglot import exp, parse_one
 
-from redraft.checks.sql import Database
-from redraft.checks.sql.schema_slice import estimate_tokens
+from redraft.graphs.sql.database import Database
+from redraft.graphs.sql.schema_slice import estimate_tokens
 
 AREAS = "crm billing hr shipping clinic library fleet school festival survey warehouse travel".split()  # noqa: SIM905
 THINGS = """account address agent asset award booking branch budget campaign category city contract country course

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from redraft.decisions.drafts import split_reply
-from redraft.graphs.frame import loop_of
+from redraft.graphs.compiled import loop_of
 from redraft.models.model import Model
 from redraft.models.request import Request
 

@@ -1,17 +1,16 @@
-"""Rules for prose: its length, patterns and sections, and the phrases that it must or must not hold."""
+"""Rules for prose: its length, patterns and sections."""
 
 import re
-from collections.abc import Sequence
 
 import regex
 
-from redraft.checks import patterns, phrases
+from redraft.checks import patterns
 from redraft.checks.base import Check
 from redraft.errors import InputError
 from redraft.state.findings import CheckResult, Finding
+from redraft.text import phrases
+from redraft.text.words import count_words
 
-_IDEOGRAPH = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_TOKEN = regex.compile(rf"[{_IDEOGRAPH}]|[^\s—{_IDEOGRAPH}]+")
 _CODE = regex.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|<!--.*?(?:-->|\Z)", regex.DOTALL | regex.MULTILINE)
 _HEADING = regex.compile(
     r" {0,3}(?:(?P<hashes>#{1,6})[ \t]+(?P<title>.+)"
@@ -19,11 +18,6 @@ _HEADING = regex.compile(
 )
 _PLAIN_HEADING = regex.compile(r"(?P<title>[^:]{1,80})(?::(?P<rest>.*))?")
 _LOWEST_LEVEL = 7
-
-
-def count_words(text: str) -> int:
-    """What stands between spaces and holds a letter or a digit. A Chinese or Japanese character is a word."""
-    return sum(any(map(str.isalnum, token)) for token in _TOKEN.findall(text))
 
 
 def length(
@@ -104,52 +98,6 @@ def sections(*titles: str, ordered: bool = False) -> Check:
         return CheckResult(findings, 1 - len(findings) / (len(wanted) + ordered))
 
     return Check("sections", run)
-
-
-def banned(terms: Sequence[str], *, except_in: Sequence[str] = ()) -> Check:
-    """None of the terms appears, other than inside a phrase such as "not intended to cure any disease"."""
-
-    def run(draft: str) -> CheckResult:
-        exempt = [span for phrase in except_in for span in phrases.find(phrase, draft)]
-        findings = []
-        for term in terms:
-            spans = phrases.find(term, draft, hidden_too=True)
-            if quotes := [draft[a:b] for a, b in spans if not any(c <= a and b <= d for c, d in exempt)]:
-                issue = f'It uses the banned term "{term}".'
-                findings.append(Finding(issue, "Reword without it.", quotes[0], kind="banned", subject=term))
-        share = 1 - len(findings) / len(terms)
-        for term, form in other_forms(terms, draft, except_in).items():
-            issue = f'It may use the banned term "{term}" in another form: {form}.'
-            findings.append(Finding(issue, "Reword without it.", "", "advisory", kind="banned_form", subject=term))
-        return CheckResult(findings, share)
-
-    return Check("banned", run)
-
-
-def other_forms(terms: Sequence[str], draft: str, except_in: Sequence[str] = ()) -> dict[str, str]:
-    """What may be each term in another form. Code cannot tell "cures" for "cure" from "news" for "new"."""
-    exempt = [span for phrase in except_in for span in phrases.find(phrase, draft)]
-    forms: dict[str, str] = {}
-    for term in terms:
-        taken = [*exempt, *phrases.find(term, draft)]
-        spans = phrases.find(term, draft, any_form=True)
-        if found := [draft[a:b] for a, b in spans if not any(c <= a and b <= d for c, d in taken)]:
-            forms[term] = ", ".join(dict.fromkeys(found))
-    return forms
-
-
-def required(texts: Sequence[str]) -> Check:
-    """Each text appears word for word, where a reader can see it."""
-
-    def run(draft: str) -> CheckResult:
-        findings = [
-            Finding(f'The required text "{text}" is missing.', "Add it word for word.", kind="required", subject=text)
-            for text in texts
-            if not phrases.find(text, draft)
-        ]
-        return CheckResult(findings, 1 - len(findings) / len(texts))
-
-    return Check("required", run)
 
 
 def _with_flags(expression: re.Pattern[str]) -> str:

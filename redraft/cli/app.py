@@ -4,9 +4,10 @@ from importlib import import_module
 
 import typer
 
-from redraft.cli.launch import with_shared_options
+from redraft.cli.graph_command import with_shared_options
+from redraft.cli.own_graph import RUN, command_named
+from redraft.graphs.registry import GRAPHS
 
-GRAPHS = ("reflect", "code", "sql", "marketing", "summary", "factcheck", "extract", "plan", "reason", "chat")
 OTHERS = ("resume", "runs", "show", "forget", "lessons", "feedback", "stats", "eval", "calibrate", "doctor")
 """Each is a function of that name, in the file of that name under `commands`."""
 
@@ -19,8 +20,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for name in GRAPHS:
-    app.command()(with_shared_options(getattr(import_module(f"redraft.cli.commands.{name}"), name)))
+for name in (*GRAPHS, RUN):
+    app.command()(with_shared_options(command_named(name)))
 for name in OTHERS:
     module = import_module(f"redraft.cli.commands.{name}")
     if hasattr(module, "app"):

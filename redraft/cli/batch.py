@@ -6,20 +6,20 @@ import re
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, get_origin, get_type_hints
 
-from redraft.cli.launch import Launch, Row, shallow
 from redraft.cli.progress import exit_code, summary
 from redraft.cli.terminal import BAD_INPUT, INTERRUPTED, UNVERIFIED, put, say
 from redraft.errors import InputError
 from redraft.files import read_rows
-from redraft.graphs.frame import Graph, loop_of, report_so_far
+from redraft.graphs.compiled import Graph, loop_of, report_so_far
+from redraft.graphs.launch import Launch, Row, shallow
 from redraft.models.failures import one_line
 from redraft.state.report import VERSION, Report, no_usage
+from redraft.state.validation import refuse_misspelt
 
 
 def run_batch(
@@ -70,21 +70,20 @@ def read_batch(path: Path, types: dict[str, Any]) -> list[Row | InputError]:
 def as_inputs(row: Row | InputError, defaults: Row, types: dict[str, Any], launch: Launch) -> Row | InputError:
     if isinstance(row, InputError):
         return row
-    # A misspelt "tests" must not leave a draft to be verified without them.
-    for key in row.keys() - types.keys():
-        if near := get_close_matches(key, types.keys() - row.keys() - defaults.keys(), n=1, cutoff=0.85):
-            return InputError(f"{key} is not an input of this graph. Did you mean {near[0]}?")
-    typed = {name: _typed(value, types[name]) for name, value in row.items() if name in types and value is not None}
-    if isinstance(cell := row.get("banned"), str) and typed.get("banned") == [cell.strip()]:
-        # Taken as one phrase, "cheap, free" would ban neither word.
-        typed["banned"] = [term.strip() for term in re.split(r"[;|]|,(?!\d)", cell) if term.strip()]
+    typed = {
+        name: typed_value(value, types[name]) for name, value in row.items() if name in types and value is not None
+    }
+    for name in launch.separated:
+        if isinstance(cell := row.get(name), str) and typed.get(name) == [cell.strip()]:
+            typed[name] = [item.strip() for item in re.split(r"[;|]|,(?!\d)", cell) if item.strip()]
     try:
+        refuse_misspelt(row.keys(), types.keys() - defaults.keys(), known=types)
         return launch.adapt(defaults | shallow(typed))
     except InputError as error:
         return error
 
 
-def _typed(value: Any, hint: Any) -> Any:
+def typed_value(value: Any, hint: Any) -> Any:
     """A CSV cell is text, even where the input is a list or an object."""
     container = get_origin(hint)
     if not isinstance(value, str) or container not in (list, dict):
@@ -123,8 +122,10 @@ def _refusal(graph: Graph, error: str) -> Report:
         "usage": no_usage(),
         "details": {},
         "warnings": [],
+        "caveats": [],
         "error": error,
         "graph": graph.get_name(),
+        "recipe": loop_of(graph).recipe.name,
         "task": "",
         "models": {},
         "run_id": str(uuid.uuid4()),

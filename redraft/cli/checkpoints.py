@@ -4,13 +4,11 @@ Each run has one SQLite file: LangGraph's checkpoints, and a ticket that says ho
 """
 
 import json
-import re
 import sqlite3
 import uuid
 from contextlib import closing
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 
@@ -18,13 +16,8 @@ from redraft.cli.terminal import say
 from redraft.errors import InputError
 from redraft.home import home, private_folder
 
-if TYPE_CHECKING:
-    from redraft.evaluation.cache import Replies
-
 FORMAT = 1
 FOLDER = "checkpoints"
-
-_PASSWORD = re.compile(r"(?<=://)([^:/@]*):.*(?=@)|(?<=[?&])\w*password=[^&]*&?", re.IGNORECASE)
 
 
 class Checkpoint:
@@ -32,13 +25,6 @@ class Checkpoint:
         self._path = path
         self._database = sqlite3.connect(path or ":memory:", check_same_thread=False)
         self.saver = SqliteSaver(self._database)
-
-    @cached_property
-    def replies(self) -> "Replies":
-        """For a graph that makes many calls between two checkpoints."""
-        from redraft.evaluation.cache import Replies
-
-        return Replies(self._path)
 
     @classmethod
     def create(cls, ticket: dict[str, Any]) -> "Checkpoint":
@@ -72,17 +58,9 @@ class Checkpoint:
                 cursor.execute("UPDATE ticket SET run_id = ?", [run_id])
 
     def discard(self) -> None:
-        if "replies" in vars(self):
-            self.replies.close()
         self._database.close()
         if self._path:
             self._path.unlink(missing_ok=True)
-
-
-def without_password(value: Any) -> Any:
-    if isinstance(value, list):
-        return [without_password(item) for item in value]
-    return _PASSWORD.sub(lambda match: match[1] or "", value) if isinstance(value, str) and "://" in value else value
 
 
 def _ticket_in(path: Path) -> tuple[str, str]:

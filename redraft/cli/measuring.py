@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,9 +10,13 @@ import typer
 from typer import Option
 from typer.core import TyperGroup
 
-from redraft.cli.launch import Launch, Row, Shared
+from redraft.cli.options import Shared, chosen_options, with_defaults
+from redraft.cli.own_graph import run as run_own_graph
 from redraft.cli.terminal import INTERRUPTED, PROVIDER_FAILED, say
 from redraft.errors import InputError, ProviderError
+from redraft.graphs import registry
+from redraft.graphs.launch import Launch, Row
+from redraft.graphs.registry import GRAPHS
 
 SHARED = ("model", "critic", "criteria", "time_budget", "token_budget", "cost_budget", "target_score", "verdict")
 SKIPPED_SHOWN = 10
@@ -30,18 +33,23 @@ Concurrency = Annotated[
 class Subject:
     """The graph to measure, as the command line describes it."""
 
-    def __init__(self, name: str, launch: Launch, shared: Shared) -> None:
-        from redraft.cli.runs import graph_options
-        from redraft.models.providers import default_spec
+    def __init__(self, launch: Launch, shared: Shared) -> None:
+        self.launch = launch
+        self.model, self.options = with_defaults(launch, *chosen_options(shared, launch))
 
-        self.name, self.launch = name, launch
-        self.model, self.options = shared.model or default_spec(), graph_options(shared)
+    @cached_property
+    def _graph(self) -> Any:
+        return self.launch.create(self.model, **self.options)
+
+    @property
+    def name(self) -> str:
+        return str(self._graph.get_name())
 
     @cached_property
     def _types(self) -> dict[str, Any]:
         from redraft.cli.batch import input_types
 
-        return input_types(self.launch.create(self.model, **self.options))
+        return input_types(self._graph)
 
     def read(self, path: Path, *further: str) -> list[Row | InputError]:
         """Each row's inputs, and the `further` keys that say what is right."""
@@ -63,8 +71,6 @@ def for_each_graph(action: Callable[..., int], *shared: str) -> typer.Typer:
         """Builds only the subcommand that is asked for, or every start of `redraft` would pay for them all."""
 
         def list_commands(self, ctx: Any) -> list[str]:
-            from redraft.cli.app import GRAPHS
-
             return list(GRAPHS)
 
         def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -73,8 +79,8 @@ def for_each_graph(action: Callable[..., int], *shared: str) -> typer.Typer:
             return super().parse_args(ctx, args)
 
         def get_command(self, ctx: Any, cmd_name: str) -> Any:
-            if cmd_name not in self.list_commands(ctx):
-                raise InputError(f"{cmd_name} is not a graph. Choose among: {', '.join(self.list_commands(ctx))}.")
+            if cmd_name not in GRAPHS and ":" not in cmd_name:
+                raise InputError(f"{cmd_name} is not a graph. Give MODULE:GRAPH, or one of: {', '.join(GRAPHS)}.")
             one = typer.Typer(add_completion=False, rich_markup_mode=None)
             one.command(cmd_name)(_command(cmd_name, action, (*SHARED, *shared)))
             return typer.main.get_command(one)
@@ -83,19 +89,19 @@ def for_each_graph(action: Callable[..., int], *shared: str) -> typer.Typer:
 
 
 def _command(graph: str, action: Callable[..., int], shared: tuple[str, ...]) -> Callable[..., None]:
-    command: Callable[..., Launch] = getattr(import_module(f"redraft.cli.commands.{graph}"), graph)
+    command: Callable[..., Launch] = registry.command(graph) if graph in GRAPHS else partial(run_own_graph, graph)
     own, offered = inspect.signature(command).parameters, inspect.signature(Shared).parameters
 
     def run(**given: Any) -> None:
         launch = command(**{name: given.pop(name) for name in own})
-        subject = Subject(graph, launch, Shared(**{name: given.pop(name) for name in shared}))
+        subject = Subject(launch, Shared(**{name: given.pop(name) for name in shared}))
         raise typer.Exit(_guarded(partial(action, subject, **given)))
 
     _, *actions = inspect.signature(action).parameters.values()
     parameters = [*actions, *own.values(), *(offered[name] for name in shared)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    run.__doc__ = command.__doc__
+    run.__doc__ = command.__doc__ if graph in GRAPHS else "Measure a graph of your own."
     return run
 
 
@@ -113,7 +119,7 @@ def _guarded(work: Callable[[], int]) -> int:
 def scorer_named(name: str | None) -> Callable[..., Any] | None:
     import runpy
 
-    from redraft.evaluation.gold.values import contains, exact
+    from redraft.evaluation.scorers import contains, exact
 
     if name in (None, "exact", "contains"):
         return {None: None, "exact": exact, "contains": contains}[name]

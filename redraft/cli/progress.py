@@ -4,8 +4,8 @@ import difflib
 import json
 from typing import Any
 
-from redraft.cli.launch import Launch
 from redraft.cli.terminal import PROVIDER_FAILED, UNVERIFIED, VERIFIED, put, say
+from redraft.graphs.launch import Launch
 from redraft.state.report import CRITIC, CheckRecord, FindingRecord, Report
 
 LINES_SHOWN = 30

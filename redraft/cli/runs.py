@@ -4,37 +4,36 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
 
 from redraft.cli.batch import run_batch
-from redraft.cli.checkpoints import Checkpoint, without_password
-from redraft.cli.launch import Launch, Row, Shared, shallow
+from redraft.cli.checkpoints import Checkpoint
+from redraft.cli.options import Shared, chosen_options, with_defaults
+from redraft.cli.own_graph import command_named
 from redraft.cli.pages import save
 from redraft.cli.progress import Laps, exit_code, show_result
 from redraft.cli.terminal import INTERRUPTED, console, say
 from redraft.errors import InputError
-from redraft.graphs.frame import Graph, report_so_far
+from redraft.graphs.compiled import Graph, report_so_far
+from redraft.graphs.launch import Launch, Row, shallow, without_password
 from redraft.memory.local import cli_options
-from redraft.models.providers import default_spec
 from redraft.runtime.waiting import in_thread
 from redraft.state.report import Report
-from redraft.state.settings import Settings
 
 THREAD: RunnableConfig = {"configurable": {"thread_id": "cli"}}
 
 
 def start(command: str, arguments: dict[str, Any], launch: Launch, shared: Shared) -> int:
     inputs = shallow({name: value for name, value in launch.inputs.items() if value is not None})
-    model, options = shared.model or default_spec(), graph_options(shared)
+    model, options = chosen_options(shared, launch)
     if shared.batch:
-        workers = shared.concurrency or (1 if model.startswith("local") else 4)
-        create = partial(launch.create, model, **options, **cli_options())
+        producer, merged = with_defaults(launch, model, options)
+        workers = shared.concurrency or (1 if str(producer).startswith("local") else 4)
+        create = partial(launch.create, producer, **cli_options() | merged)
         return run_batch(shared.batch, launch, create, inputs, workers=workers, as_json=shared.json)
 
     inputs = launch.adapt(inputs)
@@ -55,21 +54,14 @@ def carry_on(run_id: str, *, as_json: bool, html: Path | None) -> int:
     html = html and html.resolve()
     with suppress(OSError):  # Its options may hold relative paths.
         os.chdir(ticket["folder"])
-    command = getattr(import_module(f"redraft.cli.commands.{ticket['graph']}"), ticket["graph"])
-    launch = command(**ticket["arguments"])
+    launch = command_named(ticket["graph"])(**ticket["arguments"])
     graph = _resumable(launch, ticket["model"], ticket["options"], checkpoint)
     return _follow(graph, None, checkpoint, partial(_show, launch, as_json, html))
 
 
-def graph_options(shared: Shared) -> dict[str, Any]:
-    given = asdict(shared) | {"critic": shared.critic or os.environ.get("REDRAFT_CRITIC") or None}
-    names = {"critic", "criteria", *Settings.__annotations__}
-    return {name: value for name, value in given.items() if name in names and value is not None}
-
-
-def _resumable(launch: Launch, model: str, options: dict[str, Any], checkpoint: Checkpoint) -> Graph:
-    producer, options = checkpoint.replies.serving(model, options) if launch.composed else (model, options)
-    return cast(Graph, launch.create(producer, checkpointer=checkpoint.saver, **options, **cli_options()))
+def _resumable(launch: Launch, model: str | None, options: dict[str, Any], checkpoint: Checkpoint) -> Graph:
+    producer, options = with_defaults(launch, model, options)
+    return cast(Graph, launch.create(producer, checkpointer=checkpoint.saver, **cli_options() | options))
 
 
 def _show(launch: Launch, as_json: bool, html: Path | None, report: Report) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from redraft.decisions.stalls import identity, resolved
 from redraft.prompts import critic, producer
 from redraft.prompts.fence import paragraphs
-from redraft.state.loop import Turn
 from redraft.state.report import CRITIC, FindingRecord, Iteration, blockers
+from redraft.state.run import Turn
 from redraft.state.settings import Settings
 
 FAULTS_KEPT = 5

@@ -64,10 +64,10 @@ def read_structured(text: str, criteria: Sequence[Criterion], draft: str, target
     # Of two rulings on one criterion the harsher stands, and a fault outside the criteria still counts.
     harshest = {r.id: r for r in sorted(answer.criteria, key=lambda r: (_blocks(r), not r.passed))}
     rulings = [
-        _confirmed(given, criteria[number - 1] if number in numbers else Criterion("Another fault."), draft)
+        _confirmed(given, criteria[number - 1] if number in numbers else Criterion("Another fault.", None), draft)
         for number, given in sorted(harshest.items(), key=lambda item: (item[0] not in numbers, item[0]))
     ]
-    cited = {criterion.id for criterion in criteria if criterion.strict}
+    cited = {criterion.id for criterion in criteria if criterion.required and criterion.id}
     findings = [_finding(ruling, cite=ruling["id"] in cited) for ruling in rulings if not ruling["passed"]]
     if target is not None and answer.score < target:
         issue = f"The critic scored it {answer.score:g}, under the target of {target:g}."
@@ -110,7 +110,7 @@ def _blocks(given: _Ruling) -> bool:
 def _confirmed(given: _Ruling, criterion: Criterion, draft: str) -> Ruling:
     quote, issue = (given.quote or "").strip(), (given.issue or "").strip()
     passed = given.passed and not _blocks(given)
-    blocking = not passed and (_blocks(given) or criterion.strict)
+    blocking = not passed and (_blocks(given) or bool(criterion.required))
     if passed and criterion.proof is not None and not _proves(quote, criterion.proof):
         passed, blocking, quote, issue = False, True, "", UNPROVEN + criterion.text
     return {

@@ -97,7 +97,8 @@ class _Cached(Model):
         return self._model.has_price()
 
     def call(self, request: Request, temperature: float | None) -> Call:
-        asked = [request.turns, request.schema, request.language, request.sample, temperature]
+        asked: list[Any] = [request.turns, request.schema, request.language, request.sample, temperature]
+        asked += [request.tools] if request.tools else []
         described = json.dumps([self._identity, self.name, asked], sort_keys=True)
         key = hashlib.sha256(described.encode()).hexdigest()
         if kept := self._replies.get(key):

@@ -11,14 +11,13 @@ from redraft.errors import InputError, ProviderError
 from redraft.evaluation import cases, gold
 from redraft.evaluation.cache import Replies
 from redraft.evaluation.cases import Progress, Row
-from redraft.evaluation.gold.values import value_of
 from redraft.evaluation.judgements import Judgement, figures, judgement
 from redraft.evaluation.planting import plant as plant_in
 from redraft.evaluation.standing import conclusions, standing, warnings
-from redraft.graphs.frame import Graph, loop_of
+from redraft.graphs.compiled import Graph, loop_of
 from redraft.models.role import ModelLike, Role
 from redraft.runtime.options import Options
-from redraft.runtime.recipe import Inputs, Recipe
+from redraft.runtime.recipe import AnyRecipe, Inputs, IsRight
 
 VERSION = 1
 UNNAMED = "given"
@@ -49,16 +48,15 @@ def calibrate(
         recipe = loop_of(graph).recipe
 
         def judge_all(number: int, row: Row) -> list[Judgement]:
-            inputs = cases.inputs_in(row, graph)
+            inputs = cases.inputs_in(row, graph, "label", "kind")
             draft = _draft(row, inputs, recipe)
-            can_tell = scorer or (row.get("gold") is not None and recipe.name in gold.BUILT_IN)
+            can_tell = scorer or (row.get("gold") is not None and gold.has_scorer(recipe))
             is_right = gold.judge(recipe, inputs, row.get("gold"), scorer) if can_tell else None
 
             def judged(text: str, kind: str | None, *, planted: bool = False) -> Judgement:
                 report = cases.run(graph, {**inputs, "draft": text})
                 models.update({role: name for role, name in report["models"].items() if role == "critic"})
-                # Whether a change to code alters what it does, only a run of tests can show.
-                unconfirmed = planted and recipe.name == "code" and not is_right
+                unconfirmed = planted and recipe.defects_need_gold and not is_right
                 return judgement(number, report, kind, planted=planted, unconfirmed=unconfirmed)
 
             if not _is_good(row, draft, is_right):
@@ -77,7 +75,7 @@ def calibrate(
     drafts = json.dumps([(each["draft"], each["kind"]) for each in judgements])
     result = {
         "version": VERSION,
-        "graph": recipe.name,
+        "graph": graph.get_name(),
         "models": models,
         **standing(measured["catch_rate"], measured["false_alarm_rate"]),
         **measured,
@@ -88,21 +86,14 @@ def calibrate(
     return {**result, **words, "drafts": judgements}
 
 
-def _draft(row: Row, inputs: Inputs, recipe: Recipe) -> str:
-    """Where the gold is itself an output, an evaluation's rows serve as they are."""
-    draft, answer = row.get("draft"), row.get("gold")
-    if draft is None and answer is not None and recipe.name in ("sql", "extract"):
-        if recipe.name == "extract":
-            return json.dumps(value_of(answer, {**recipe.defaults, **inputs}), ensure_ascii=False)
-        draft = answer
-    if recipe.name == "extract" and isinstance(draft, dict | list):
-        return json.dumps(draft, ensure_ascii=False)
+def _draft(row: Row, inputs: Inputs, recipe: AnyRecipe) -> str:
+    draft = recipe.draft_of({**recipe.defaults, **inputs}, row.get("gold"))
     if not isinstance(draft, str) or not draft.strip():
         raise InputError("It has no draft. Give the text to judge as draft, with the label good or bad.")
     return draft
 
 
-def _is_good(row: Row, draft: str, is_right: gold.IsRight | None) -> bool:
+def _is_good(row: Row, draft: str, is_right: IsRight | None) -> bool:
     label = str(row["label"]).strip().lower() if row.get("label") not in (None, "") else None
     if label not in ("good", "bad", None):
         raise InputError(f"Its label is {row['label']!r:.40}. Use good or bad.")

@@ -7,10 +7,11 @@ from typing import Any, TypeAlias, TypeVar
 from typing_extensions import TypedDict
 
 from redraft.errors import InputError, ProviderError
-from redraft.graphs.frame import Graph, loop_of
+from redraft.graphs.compiled import Graph, loop_of
 from redraft.models.failures import one_line
 from redraft.models.role import Role, as_role
 from redraft.state.report import Report
+from redraft.state.validation import refuse_misspelt
 
 T = TypeVar("T")
 Row: TypeAlias = Mapping[str, Any]
@@ -33,9 +34,11 @@ def listed(rows: Iterable[Row | InputError]) -> list[Row | InputError]:
     return found
 
 
-def inputs_in(row: Row, graph: Graph) -> dict[str, Any]:
-    """Only what the graph has an input for, so never the gold."""
-    names = loop_of(graph).recipe.inputs.__annotations__
+def inputs_in(row: Row, graph: Graph, *further: str) -> dict[str, Any]:
+    """Only what the graph has an input for, so never the gold, nor the `further` keys."""
+    recipe = loop_of(graph).recipe
+    names = recipe.inputs.__annotations__
+    refuse_misspelt(row.keys() - {"gold", *further}, names.keys() - recipe.defaults.keys(), known=names)
     return {name: value for name, value in row.items() if name in names and value is not None}
 
 

@@ -13,7 +13,7 @@ from redraft.evaluation.cases import Progress, Row
 from redraft.evaluation.conclusions import conclusions, warnings
 from redraft.evaluation.strategies import LOOP
 from redraft.evaluation.trials import Trial, in_words, scored
-from redraft.graphs.frame import Graph, loop_of
+from redraft.graphs.compiled import Graph, loop_of
 from redraft.models.role import ModelLike, Role
 from redraft.runtime.options import Options
 
@@ -68,7 +68,13 @@ def evaluate(
         workers = cases.default_workers(*replies.serving(producer, options)) if concurrency is None else concurrency
         done, skipped = cases.work_through(given, try_all, workers=workers, describe=_in_words, progress=progress)
 
-    result = {"version": VERSION, "graph": recipe.name, "models": models, **_figures(done), "skipped": skipped}
+    result = {
+        "version": VERSION,
+        "graph": graphs[LOOP].get_name(),
+        "models": models,
+        **_figures(done),
+        "skipped": skipped,
+    }
     return {
         **result,
         "conclusions": list(conclusions(result)),

@@ -6,7 +6,7 @@ from typing import Any
 from redraft.errors import InputError
 from redraft.evaluation import gold
 from redraft.evaluation.trials import scored
-from redraft.graphs.frame import Graph, loop_of
+from redraft.graphs.compiled import Graph, loop_of
 
 KEYS = ("first_correct", "final_correct", "verified", "false_verified", "laps", "tokens")
 

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing_extensions import TypedDict
 
 from redraft.decisions import ranking
-from redraft.evaluation.gold import IsRight
+from redraft.runtime.recipe import IsRight
 from redraft.state.report import Report, Usage
 
 

@@ -1,1 +1,1 @@
-"""The wiring of the loop, and one file for each ready-made graph."""
+"""The loop, and a package for each ready-made graph. `registry` lists them."""

@@ -1,10 +1,12 @@
 """The one loop. Every graph is this wiring around a recipe."""
 
-from typing import Literal
+from abc import ABC, abstractmethod
+from typing import Any, Literal, Unpack, cast
 
 from langgraph.types import Send
 
-from redraft.graphs.frame import Graph, compiled, frame
+from redraft.graphs.builder import Builder, compiled, new_builder
+from redraft.graphs.compiled import Graph, ReflectionGraph
 from redraft.models.role import ModelLike, Role
 from redraft.nodes.checks import checks
 from redraft.nodes.compact import compact
@@ -15,37 +17,69 @@ from redraft.nodes.escalate import escalate
 from redraft.nodes.producer import producer
 from redraft.nodes.route import route
 from redraft.runtime.branch import branch
-from redraft.runtime.loop import Loop
+from redraft.runtime.config import LoopConfig
+from redraft.runtime.node import Node
 from redraft.runtime.options import Options
-from redraft.runtime.recipe import Recipe
-from redraft.runtime.step import Node, NodeFunction
-from redraft.state.loop import LoopState
+from redraft.runtime.recipe import AnyRecipe, DetailsT, InputT, Recipe
+from redraft.state.run import LoopState
 
 
-def build(
-    recipe: Recipe, model: Role | ModelLike | None, options: Options, *, producer: NodeFunction = producer
-) -> Graph:
-    """A bigger job gives its own `producer`, which runs inner loops and closes its laps itself."""
-    loop = Loop(recipe, model, options)
-    graph = frame(loop, LoopState)
-    for node in (producer, checks, critic, count_iteration, detect_stall, compact, escalate):
-        graph.add_node(node.__name__, Node(node, loop))
+def create_graph(
+    recipe: Recipe[InputT, Any, DetailsT], producer: Role | ModelLike | None = None, **options: Unpack[Options]
+) -> ReflectionGraph[InputT, DetailsT]:
+    """A graph that runs the loop on a recipe.
 
+    Args:
+        recipe: The kind of work, as an instance of your `Recipe` subclass.
+        producer: What writes the drafts: a spec string, a chat model, a Runnable, a compiled agent or a `Role`. Left
+            out, it is `REDRAFT_MODEL`, else the provider whose key is set, else the embedded model.
+        **options: The critic, checks, criteria, budgets and other settings that every graph takes.
+    """
+    loop = LoopConfig(recipe, producer, options)
+    return recipe.build(loop) if isinstance(recipe, CustomWiring) else build(loop)
+
+
+class CustomWiring(ABC):
+    """For a recipe whose graph runs the loop as a subgraph, on each part or step of the work."""
+
+    @abstractmethod
+    def build(self, loop: LoopConfig) -> Graph: ...
+
+
+def build(loop: LoopConfig) -> Graph:
+    graph = new_builder(loop, LoopState, producer, checks, critic, count_iteration, detect_stall, compact, escalate)
+    branch(graph, opening(graph, loop), first_drafts)
     if loop.router:
-        graph.add_node("route", Node(route, loop))
-        graph.add_edge("prepare", "route")
-        branch(graph, "route", first_drafts)
         branch(graph, "producer", after_producer)
     else:
-        branch(graph, "prepare", first_drafts)
         graph.add_edge("producer", "checks")
     graph.add_edge("checks", "critic")
+    add_retries(graph)
+    graph.add_edge("compact", "producer")
+    return compiled(graph, loop)
+
+
+def inner_loop(recipe: AnyRecipe, outer: LoopConfig) -> Graph:
+    """The loop as a subgraph, with the outer's roles. The caller's checks and criteria are about the whole."""
+    roles = {name: value for name, value in outer.options.items() if name in ("critic", "reviser", "models")}
+    return build(LoopConfig(recipe, outer.given_producer, cast(Options, roles)))
+
+
+def opening(graph: Builder, loop: LoopConfig) -> str:
+    """The node after which the first drafts are written."""
+    if not loop.router:
+        return "prepare"
+    graph.add_node("route", Node(route, loop))
+    graph.add_edge("prepare", "route")
+    return "route"
+
+
+def add_retries(graph: Builder, again: str = "compact") -> None:
+    """The edges from the critic's verdict to the end, or to the node that starts another iteration."""
     branch(graph, "critic", after_critic)
     graph.add_edge("count_iteration", "detect_stall")
-    branch(graph, "detect_stall", onward)
-    graph.add_edge("compact", "producer")
-    branch(graph, "escalate", after_person)
-    return compiled(graph, loop, options)
+    branch(graph, "detect_stall", onward, compact=again)
+    branch(graph, "escalate", after_person, compact=again)
 
 
 def first_drafts(state: LoopState) -> Literal["producer"] | list[Send]:

@@ -6,9 +6,9 @@ from typing import Any
 from redraft.errors import InputError
 from redraft.memory import lessons
 from redraft.memory.privacy import storable
+from redraft.memory.record_store import RecordStore
 from redraft.memory.records import CORRECTIONS, LESSONS, Correction, Episode, Lesson, StoredFinding, StoredIteration
 from redraft.memory.settings import Memory
-from redraft.memory.shelf import Shelf
 from redraft.memory.words import clipped
 from redraft.prompts import memory as prompts
 
@@ -16,7 +16,7 @@ CORRECTION = "correction"
 """The kind of a defect that a person found, and the check that its lesson is filed under."""
 
 
-def correct(shelf: Shelf, episode: Episode, gold: str | None, reason: str, memory: Memory, now: float) -> None:
+def correct(shelf: RecordStore, episode: Episode, gold: str | None, reason: str, memory: Memory, now: float) -> None:
     """A second correction of a run replaces the first."""
     run_id, report = episode["run_id"], episode["report"]
     if not report["output"]:

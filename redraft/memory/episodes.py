@@ -5,9 +5,9 @@ from typing import Any, cast
 
 from redraft.memory import lessons, tallies
 from redraft.memory.privacy import kept_inputs, kept_report
+from redraft.memory.record_store import RecordStore
 from redraft.memory.records import EPISODES, TALLIES, Episode, StoredReport
 from redraft.memory.settings import Memory
-from redraft.memory.shelf import Shelf
 from redraft.memory.words import clipped
 from redraft.state.report import Report, blockers
 
@@ -15,7 +15,7 @@ SUMMARY_CHARS = 200
 WEAKNESSES_KEPT = 10
 
 
-def record(shelf: Shelf, report: Report, inputs: Mapping[str, Any], memory: Memory, now: float) -> None:
+def record(shelf: RecordStore, report: Report, inputs: Mapping[str, Any], memory: Memory, now: float) -> None:
     """Every key comes from the run's id, so a replay writes over itself and no two runs write to one record."""
     report = kept_report(report, inputs, keep_data=memory.keep_data)
     episode = episode_of(report, inputs, memory, now)
@@ -24,7 +24,7 @@ def record(shelf: Shelf, report: Report, inputs: Mapping[str, Any], memory: Memo
     tallies.roll_up(shelf)
 
 
-def write(shelf: Shelf, episode: Episode, tally: tallies.Tally) -> None:
+def write(shelf: RecordStore, episode: Episode, tally: tallies.Tally) -> None:
     """One batch is one statement in SQLite and PostgreSQL, so a kill leaves both records or neither."""
     run_id, tallied = episode["run_id"], tallies.packed([tally])
     shelf.batch([shelf.put_op(TALLIES, run_id, tallied), shelf.put_op(EPISODES, run_id, episode)])

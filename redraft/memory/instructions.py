@@ -10,9 +10,9 @@ from typing_extensions import TypedDict
 from redraft.errors import InputError
 from redraft.memory.lessons import OPEN, by_group, recurrence, worth_keeping
 from redraft.memory.privacy import storable
+from redraft.memory.record_store import RecordStore
 from redraft.memory.records import INSTRUCTION_CHARS, INSTRUCTIONS, LESSONS, Audience, Instruction, Lesson
 from redraft.memory.settings import Memory
-from redraft.memory.shelf import Shelf
 from redraft.memory.words import clipped
 from redraft.prompts import memory as prompts
 
@@ -40,12 +40,14 @@ class Group(TypedDict):
     examples: list[Example]
 
 
-def groups(shelf: Shelf, memory: Memory, now: float) -> list[Group]:
+def groups(shelf: RecordStore, memory: Memory, now: float) -> list[Group]:
     found, decided = by_group(worth_keeping(shelf.read(LESSONS), memory, now).values()), shelf.read(INSTRUCTIONS)
     return [_group(name, shelf.graph, found.get(name, []), decided.get(name)) for name in found | decided]
 
 
-def promote(shelf: Shelf, group: Group, to: Audience, text: str | None, memory: Memory, now: float) -> Instruction:
+def promote(
+    shelf: RecordStore, group: Group, to: Audience, text: str | None, memory: Memory, now: float
+) -> Instruction:
     decided = shelf.read(INSTRUCTIONS)
     if sum(other["status"] == "promoted" for name, other in decided.items() if name != group["id"]) >= MAX_PROMOTED:
         raise InputError(f"The {shelf.graph} graph already has {MAX_PROMOTED} standing instructions. Retire one first.")
@@ -71,11 +73,11 @@ def promote(shelf: Shelf, group: Group, to: Audience, text: str | None, memory: 
     return instruction
 
 
-def retire(shelf: Shelf, group: Group, now: float) -> None:
+def retire(shelf: RecordStore, group: Group, now: float) -> None:
     _keep(shelf, group["id"], {"version": 1, "at": now, "status": "retired", "to": None, "text": "", "run_ids": []})
 
 
-def forget(shelf: Shelf, run_ids: Collection[str]) -> None:
+def forget(shelf: RecordStore, run_ids: Collection[str]) -> None:
     """An instruction goes with the last run whose words it repeats. One in a person's own words stays."""
     for name, instruction in shelf.read(INSTRUCTIONS).items():
         left = [run_id for run_id in instruction["run_ids"] if run_id not in run_ids]
@@ -85,7 +87,7 @@ def forget(shelf: Shelf, run_ids: Collection[str]) -> None:
             shelf.delete(INSTRUCTIONS, [name])
 
 
-def _keep(shelf: Shelf, name: str, instruction: Instruction) -> None:
+def _keep(shelf: RecordStore, name: str, instruction: Instruction) -> None:
     replace(shelf, ttl=None).put(INSTRUCTIONS, {name: instruction})
 
 

@@ -12,9 +12,9 @@ from pydantic import Field
 from redraft.errors import InputError
 from redraft.memory import defects, health, instructions, records, tallies
 from redraft.memory.instructions import Group
+from redraft.memory.record_store import BATCH, ROOT, RecordStore, label, names_under
 from redraft.memory.records import CORRECTIONS, EPISODES, LESSONS, Audience, Episode
 from redraft.memory.settings import DAY, Memory
-from redraft.memory.shelf import BATCH, ROOT, Shelf, label, names_under
 from redraft.memory.stores import shelf_in
 from redraft.memory.tallies import Tally
 from redraft.state.validation import validated
@@ -122,17 +122,17 @@ class Journal:
                 warnings += health.warnings(shelf.graph, own, corrected)
         return {**health.figures(runs, corrected, seconds, share), "graphs": counts, "warnings": warnings}
 
-    def _shelf(self, graph: str) -> Shelf:
+    def _shelf(self, graph: str) -> RecordStore:
         return shelf_in(self._store, self._memory.user, graph)
 
-    def _shelves(self, graph: str | None = None) -> list[Shelf]:
+    def _shelves(self, graph: str | None = None) -> list[RecordStore]:
         if graph is not None and not graph.strip():
             raise InputError("The graph's name is empty. Give one, or leave it out.")
         shelf = self._shelf("")
         graphs = [graph] if graph else names_under(shelf.batch, (ROOT, label(shelf.user)), 4)
         return [replace(shelf, graph=name) for name in graphs]
 
-    def _locate(self, start: str) -> tuple[Shelf, str]:
+    def _locate(self, start: str) -> tuple[RecordStore, str]:
         shelves = self._shelves()
         for shelf in shelves if start else ():
             if shelf.get(EPISODES, [start]):
@@ -140,7 +140,7 @@ class Journal:
         known = {tally.run_id: (shelf, tally.run_id) for shelf in shelves for tally in tallies.read(shelf)}
         return _only(known, start, "run")
 
-    def _episode(self, start: str) -> tuple[Shelf, Episode]:
+    def _episode(self, start: str) -> tuple[RecordStore, Episode]:
         shelf, run_id = self._locate(start)
         if not (found := shelf.get(EPISODES, [run_id])):
             raise InputError(f"Run {run_id} is incomplete, or a newer Redraft stored it. Upgrade, or forget it.")
@@ -150,7 +150,7 @@ class Journal:
         return _only({group["id"]: group for group in self.lessons()}, start, "lesson")
 
 
-def _forget(shelf: Shelf, run_ids: set[str]) -> None:
+def _forget(shelf: RecordStore, run_ids: set[str]) -> None:
     """The tallies go last, so that an attempt that was cut short can be made again."""
     shelf.delete(LESSONS, [key for key in shelf.keys(LESSONS) if key.rpartition(":")[0] in run_ids])
     shelf.delete(CORRECTIONS, run_ids.intersection(shelf.keys(CORRECTIONS)))

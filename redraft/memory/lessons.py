@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from redraft.decisions.ranking import is_verified
 from redraft.decisions.stalls import identity, resolved
 from redraft.memory.privacy import WITHHELD
+from redraft.memory.record_store import RecordStore
 from redraft.memory.records import LESSONS, Lesson
 from redraft.memory.settings import DAY, Memory
-from redraft.memory.shelf import Shelf
 from redraft.memory.words import clipped, overlap, words
 from redraft.state.report import CRITIC, FindingRecord, Iteration, Report
 
@@ -52,7 +52,7 @@ def drawn_from(report: Report, task: str, now: float) -> list[Lesson]:
     return sorted(found.values(), key=lambda lesson: -lesson["quality"])[:LESSONS_A_RUN]
 
 
-def add(shelf: Shelf, new: list[Lesson], memory: Memory, now: float) -> None:
+def add(shelf: RecordStore, new: list[Lesson], memory: Memory, now: float) -> None:
     """File the lessons of one run, and prune."""
     stored = shelf.read(LESSONS)
     filed: dict[str, Lesson] = {}

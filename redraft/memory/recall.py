@@ -8,9 +8,9 @@ from typing import Any
 from redraft.memory.instructions import MAX_PROMOTED
 from redraft.memory.lessons import OPEN, TEXT_CHARS, by_group, recurrence, strength, worth_keeping
 from redraft.memory.privacy import HiddenTests
+from redraft.memory.record_store import RecordStore
 from redraft.memory.records import INSTRUCTIONS, LESSONS, Lesson
 from redraft.memory.settings import Memory
-from redraft.memory.shelf import Shelf
 from redraft.memory.words import clipped, overlap, words
 from redraft.prompts import memory as prompts
 
@@ -29,7 +29,7 @@ class Recalled:
     rubric: list[str]
 
 
-def recall(shelf: Shelf, inputs: Mapping[str, Any], memory: Memory, now: float, *, lessons: bool) -> Recalled:
+def recall(shelf: RecordStore, inputs: Mapping[str, Any], memory: Memory, now: float, *, lessons: bool) -> Recalled:
     decided = shelf.read(INSTRUCTIONS)
     if not decided and not lessons:
         return Recalled("", [], [])

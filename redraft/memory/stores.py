@@ -5,10 +5,10 @@ from typing import Any
 
 from langgraph.store.base import BaseStore, Op
 
-from redraft.memory.shelf import Shelf
+from redraft.memory.record_store import RecordStore
 
 
-def shelf_in(store: BaseStore, user: str, graph: str, loop: asyncio.AbstractEventLoop | None = None) -> Shelf:
+def shelf_in(store: BaseStore, user: str, graph: str, loop: asyncio.AbstractEventLoop | None = None) -> RecordStore:
     """`loop`, running in another thread, is where a store with only async methods does its work."""
 
     def batch(ops: list[Op]) -> list[Any]:
@@ -18,4 +18,4 @@ def shelf_in(store: BaseStore, user: str, graph: str, loop: asyncio.AbstractEven
             work = store.abatch(ops)
             return asyncio.run_coroutine_threadsafe(work, loop).result() if loop else asyncio.run(work)
 
-    return Shelf(batch, user, graph, (store.ttl_config or {}).get("default_ttl"))
+    return RecordStore(batch, user, graph, (store.ttl_config or {}).get("default_ttl"))

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence, Set
 from operator import attrgetter, itemgetter
 from typing import NamedTuple, cast
 
+from redraft.memory.record_store import RecordStore
 from redraft.memory.records import PAGES, TALLIES, Tallies
-from redraft.memory.shelf import Shelf
 from redraft.state.report import CRITIC, Iteration, Report
 
 PAGE_RUNS = 250
@@ -61,7 +61,7 @@ def packed(runs: Sequence[Tally]) -> Tallies:
     return cast(Tallies, {"version": 1, **dict(columns)})
 
 
-def roll_up(shelf: Shelf) -> None:
+def roll_up(shelf: RecordStore) -> None:
     if not shelf.holds(TALLIES, PAGE_RUNS):
         return
     loose = shelf.read(TALLIES)
@@ -70,7 +70,7 @@ def roll_up(shelf: Shelf) -> None:
         shelf.delete(TALLIES, loose)
 
 
-def read(shelf: Shelf) -> list[Tally]:
+def read(shelf: RecordStore) -> list[Tally]:
     """Oldest first. Of a run that ended twice, as a forked one does, the later ending counts."""
     # In this order, so that a tally which is rolled up meanwhile is met twice instead of missed.
     runs = _unpacked([*shelf.read(TALLIES).values(), *shelf.read(PAGES).values()])
@@ -78,7 +78,7 @@ def read(shelf: Shelf) -> list[Tally]:
     return list({tally.run_id: tally for tally in runs}.values())
 
 
-def remove(shelf: Shelf, run_ids: Set[str]) -> None:
+def remove(shelf: RecordStore, run_ids: Set[str]) -> None:
     for kind in (TALLIES, PAGES):
         for key, record in shelf.read(kind).items():
             if run_ids.isdisjoint(record["run_id"]):

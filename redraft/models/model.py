@@ -91,7 +91,18 @@ class ChatModel(Model):
         if temperature is not None and accepts is not False:
             fields["temperature"] = temperature
         chat = self._chat.model_copy(update=fields) if fields else self._chat
-        return Call(self._structured(chat, request.schema), request.messages(), lambda r: self._read(r, request))
+        return Call(
+            self._with_tools(chat, request) or self._structured(chat, request.schema),
+            request.messages(),
+            lambda r: self._read(r, request),
+        )
+
+    def _with_tools(self, chat: BaseChatModel, request: Request) -> Runnable[Any, Any] | None:
+        """Few providers take tools and a schema together, and the prompt describes the JSON as well."""
+        if request.tools and not self.embedded and (chat.profile or {}).get("tool_calling") is not False:
+            with suppress(NotImplementedError):
+                return chat.bind_tools(request.tools)
+        return None
 
     def _structured(self, chat: BaseChatModel, schema: dict[str, Any] | None) -> Runnable[Any, Any]:
         if schema:
@@ -105,9 +116,12 @@ class ChatModel(Model):
     def _read(self, result: Any, request: Request) -> Reply:
         message = result["raw"] if isinstance(result, dict) else result
         # The raw text is parsed later and strictly: LangChain's parser would complete a truncated object.
-        called = request.schema and getattr(message, "tool_calls", None)
+        calls = getattr(message, "tool_calls", [])
+        wanted = [] if isinstance(result, dict) or not request.tools else calls
+        called = request.schema and calls and not wanted
         text = json.dumps(message.tool_calls[0]["args"]) if called else replies.answer_of(message)
         reply = Reply(text, replies.usage_of(message, request), replies.fault_of(message))
+        reply.wanted_tools.extend({"name": call["name"], "args": call["args"]} for call in wanted)
         reply.usage["cost"] = self._cost(reply)
         return reply
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from redraft.state.loop import Turn
 from redraft.state.report import ToolCall, Usage
+from redraft.state.run import Turn
 
 _MESSAGES = {"system": SystemMessage, "user": HumanMessage, "assistant": AIMessage}
 
@@ -20,6 +20,8 @@ class Request:
     """The language of the one fenced block that is wanted, if any."""
     sample: int = 0
     """0 asks for the model's likeliest reply, and each other number for a different one."""
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    """The JSON Schemas of tools that the model may ask for, if it can, instead of answering."""
     timeout: float | None = field(default=None, compare=False)
     """When the client should hang up, so that a call which the loop has given up on holds no thread or engine."""
 
@@ -34,3 +36,6 @@ class Reply:
     fault: str | None = None
     """Why the text cannot be taken as a whole answer."""
     tool_calls: list[ToolCall] = field(default_factory=list)
+    """The calls that an agent made on the way."""
+    wanted_tools: list[dict[str, Any]] = field(default_factory=list)
+    """The `name` and `args` of each call that the model asks us to make."""

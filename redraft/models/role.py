@@ -29,8 +29,8 @@ class Role:
 
 
 @dataclass(frozen=True)
-class Player:
-    """A role, cast."""
+class ResolvedRole:
+    """A role whose model has been chosen."""
 
     model: Model
     temperature: float | None = None

@@ -1,15 +1,15 @@
 """Rebuilds both histories from the record, so that prompts do not grow with the laps."""
 
 from redraft.decisions.histories import critic_history, fresh_history, producer_history
-from redraft.runtime.step import Step
-from redraft.state.loop import LoopState, Update
+from redraft.runtime.node import NodeContext
+from redraft.state.run import LoopState, Update
 
 
-async def compact(state: LoopState, step: Step) -> Update:
+async def compact(state: LoopState, node: NodeContext) -> Update:
     iterations, settings = state["iterations"], state["run"]["settings"]
     if state["move"]["origin"] == "fresh":
         turns = fresh_history(iterations, settings)
     else:
-        turns = producer_history(iterations, settings, step.loop.recipe.language)
-    step.emit("compact", characters=sum(len(turn["content"]) for turn in turns))
+        turns = producer_history(iterations, settings, node.loop.recipe.language)
+    node.emit("compact", characters=sum(len(turn["content"]) for turn in turns))
     return {"producer_history": turns, "critic_history": critic_history(iterations, settings)}

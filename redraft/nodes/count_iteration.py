@@ -1,18 +1,18 @@
 """Counts a failed lap, and halts the run if another is not allowed."""
 
-from redraft.runtime.step import Step
-from redraft.state.loop import LoopState, Update
+from redraft.runtime.node import NodeContext
 from redraft.state.report import StopReason
+from redraft.state.run import LoopState, Update
 
 STEPS_FOR_A_LAP = 10
 """Enough of LangGraph's recursion limit for one more lap and the report."""
 
 
-async def count_iteration(state: LoopState, step: Step) -> Update:
+async def count_iteration(state: LoopState, node: NodeContext) -> Update:
     reason: StopReason | None = None
     if state["iteration"] >= state["last_iteration"] or state["steps_left"] < STEPS_FOR_A_LAP:
         reason = "max_iterations"
     elif not state["iterations"][-1]["repair"]:  # A repair needs no call.
-        reason = step.budget.spent()
-    step.emit("count_iteration", stop_reason=reason)
+        reason = node.budget.spent()
+    node.emit("count_iteration", stop_reason=reason)
     return {"iteration": state["iteration"] + 1, "halt": reason and {"reason": reason, "error": None}}

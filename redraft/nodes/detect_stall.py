@@ -1,11 +1,11 @@
 """Chooses the next move: a repair, a revision, a fresh draft after a first stall, or the end after a second."""
 
 from redraft.decisions.stalls import Stall, stall_in
-from redraft.runtime.step import Step
-from redraft.state.loop import LoopState, Move, Update
+from redraft.runtime.node import NodeContext
+from redraft.state.run import LoopState, NextDraft, Update
 
 
-async def detect_stall(state: LoopState, step: Step) -> Update:
+async def detect_stall(state: LoopState, node: NodeContext) -> Update:
     iterations, halt, earlier = state["iterations"], state["halt"], state["stall"]
     sampling = state["run"]["settings"]["strategy"] == "fresh"
     found = stall_in(iterations, independent=sampling)
@@ -14,9 +14,9 @@ async def detect_stall(state: LoopState, step: Step) -> Update:
         halt = {"reason": stall, "error": None}
 
     repair = iterations[-1]["repair"]
-    move: Move = {"origin": "fresh" if stall or sampling else "revision", "draft": None}
+    move: NextDraft = {"origin": "fresh" if stall or sampling else "revision", "draft": None}
     if repair and all(repair != iteration["draft"] for iteration in iterations):
         move = {"origin": "repair", "draft": repair}
-    step.emit("detect_stall", iteration=state["iteration"] - 1, stall=stall, next=None if halt else move["origin"])
+    node.emit("detect_stall", iteration=state["iteration"] - 1, stall=stall, next=None if halt else move["origin"])
     # Samples repeat by chance, so among them only two stalls in a row end the run.
     return {"move": move, "halt": halt, "stall": stall or (None if sampling else earlier)}

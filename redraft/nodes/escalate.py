@@ -6,9 +6,9 @@ from langgraph.types import interrupt
 from pydantic import BaseModel, Field, StringConstraints, model_validator
 
 from redraft.errors import InputError
+from redraft.runtime.node import NodeContext
 from redraft.runtime.reporting import build_report
-from redraft.runtime.step import Step
-from redraft.state.loop import LoopState, Update
+from redraft.state.run import LoopState, Update
 from redraft.state.validation import validated
 
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
@@ -28,9 +28,9 @@ class Decision(BaseModel):
         return self
 
 
-async def escalate(state: LoopState, step: Step) -> Update:
-    decision = _decision(state, step)
-    step.emit("escalate", action=decision.action)
+async def escalate(state: LoopState, node: NodeContext) -> Update:
+    decision = _decision(state, node)
+    node.emit("escalate", action=decision.action)
     lap, allowed = len(state["iterations"]) + 1, state["run"]["settings"]["max_iterations"]
     if decision.action == "accept":
         return {"halt": {"reason": "human", "error": None}}
@@ -45,13 +45,13 @@ async def escalate(state: LoopState, step: Step) -> Update:
     }
 
 
-def _decision(state: LoopState, step: Step) -> Decision:
+def _decision(state: LoopState, node: NodeContext) -> Decision:
     """An answer that cannot be used is asked for again: an error here would strand the draft."""
     assert state["halt"]
-    spent = step.budget.spent()
+    spent = node.budget.spent()
     actions = ["accept", *(["edit"] if spent != "time_budget" else []), *([] if spent else ["guide"])]
     question: dict[str, Any] = {
-        "report": build_report(state, step.loop, state["halt"], step.budget.total()),
+        "report": build_report(state, node.loop, state["halt"], node.budget.total()),
         "actions": actions,
     }
     while True:

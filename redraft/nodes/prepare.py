@@ -5,15 +5,14 @@ from functools import partial
 from typing import Any
 
 from langchain_core.messages import AnyMessage
-from langgraph.config import get_config
 from langgraph.types import Overwrite
 
 from redraft.errors import InputError
 from redraft.nodes.recall import recalled
-from redraft.runtime.loop import Loop
-from redraft.runtime.recipe import Job
-from redraft.runtime.step import Step
-from redraft.state.loop import LoopState, Run, Turn, Update
+from redraft.runtime.config import LoopConfig
+from redraft.runtime.node import NodeContext
+from redraft.runtime.recipe import RunRequest
+from redraft.state.run import LoopState, Run, Turn, Update
 from redraft.state.settings import Context, Settings
 from redraft.state.validation import validated
 
@@ -22,13 +21,13 @@ CONVERSATION_CHARS = 24_000
 CHECKS_ONLY = "This rests on the objective checks alone: the embedded model is too small to be a critic."
 
 
-async def prepare(state: LoopState, step: Step) -> Update:
-    run = _new_run(state, step)
-    step.open_budget(run, anew=True)
-    run = await step.unmetered(partial(_assigned, run, state, step.loop))
-    if not step.outer:
-        run = await recalled(run, step)
-    step.emit("prepare", iteration=1, max_iterations=run["settings"]["max_iterations"])
+async def prepare(state: LoopState, node: NodeContext) -> Update:
+    run = _new_run(state, node)
+    node.open_budget(run, anew=True)
+    run = await node.unmetered(partial(_prepared, run, state, node.loop))
+    if not node.outer:
+        run = await recalled(run, node)
+    node.emit("prepare", iteration=1, max_iterations=run["settings"]["max_iterations"])
     draft = run["inputs"].pop("draft", None)
     return {
         "run": run,
@@ -44,21 +43,21 @@ async def prepare(state: LoopState, step: Step) -> Update:
         "guidance": [],
         "skip": False,
         "halt": None,
-        "usage": Overwrite(step.budget.update()),
+        "usage": Overwrite(node.budget.update()),
     }
 
 
-def _new_run(state: LoopState, step: Step) -> Run:
-    outer = step.outer.run if step.outer else None
+def _new_run(state: LoopState, node: NodeContext) -> Run:
+    outer = node.outer.run if node.outer else None
     if outer:
         settings, model, critic = outer["settings"], outer["model"], outer["critic"]
     else:
-        chosen = _chosen(step.runtime.context)
+        chosen = _chosen(node.runtime.context)
         model, critic = chosen.pop("model", None), chosen.pop("critic", None)
-        settings = step.loop.settings(chosen, model)
+        settings = node.loop.settings(chosen, model)
     return {
         "id": str(uuid.uuid4()),
-        "inputs": _inputs(state, step.loop, settings),
+        "inputs": _inputs(state, node.loop, settings),
         "settings": settings,
         "model": model,
         "critic": critic,
@@ -74,20 +73,19 @@ def _new_run(state: LoopState, step: Step) -> Run:
 
 def _chosen(context: Any) -> dict[str, Any]:
     """A subgraph inherits its parent's context, whose names mean something else. Only `redraft` in it is ours."""
-    nested = "|" in get_config()["configurable"].get("checkpoint_ns", "")
-    if nested and not isinstance(context, Context):
+    if not isinstance(context, Context):  # LangGraph has made one of any dict that was given to this graph itself.
         context = context.get("redraft") if isinstance(context, dict) else getattr(context, "redraft", None)
     ours = isinstance(context, dict | Context)
     return validated(Context, context).model_dump(exclude_none=True) if ours else {}
 
 
-def _inputs(state: LoopState, loop: Loop, settings: Settings) -> dict[str, Any]:
+def _inputs(state: LoopState, loop: LoopConfig, settings: Settings) -> dict[str, Any]:
     # A form sends its untouched fields as empty.
     names = loop.recipe.inputs.__annotations__.keys() - {"messages"}
     given = {name: value for name, value in state.items() if name in names and value not in (None, "", [])}
     if "task" not in given and (turns := _turns(state["messages"])):
         given |= [{"task": turn["content"]} for turn in turns if turn["role"] == "user"][-1]
-    inputs: dict[str, Any] = validated(loop.recipe.inputs, loop.recipe.defaults | given)
+    inputs: dict[str, Any] = validated(loop.recipe.inputs, {**loop.recipe.defaults, **given})
     inputs["criteria"] = [*loop.criteria, *inputs.get("criteria", [])]
 
     if not inputs.get("task", "").strip():
@@ -102,37 +100,37 @@ def _inputs(state: LoopState, loop: Loop, settings: Settings) -> dict[str, Any]:
     return inputs
 
 
-def _assigned(run: Run, state: LoopState, loop: Loop) -> Run:
+def _prepared(run: Run, state: LoopState, loop: LoopConfig) -> Run:
     producer, critic, inputs = loop.producer(run), loop.critic(run), run["inputs"]
     previous = state.get("reflection")
-    job = Job(
+    request = RunRequest[Any](
         inputs,
         run["settings"],
         has_critic=critic is not None,
         embedded=producer.model.embedded,
         conversation=[] if dict(state).get("task") else _recent(_turns(state["messages"])),
         messages=state["messages"],
-        previous=previous if previous and previous.get("graph") == loop.recipe.name else None,
+        previous=previous if previous and previous.get("graph") == loop.name else None,
     )
-    assignment = loop.recipe.assign(job)
-    inputs = {**inputs, **assignment.notes}
+    prepared = loop.recipe.prepare(request)
+    inputs = {**inputs, **(prepared.notes or {})}
 
     if not critic and inputs["criteria"]:
         raise InputError("Criteria need a critic to rule on them. Add one, or leave the criteria out.")
     if not loop.check_names({**run, "inputs": inputs}):
         raise InputError("There is nothing to check. Give a critic or at least one check.")
     if run["settings"]["cost_budget"] is not None:
-        for player in filter(None, (producer, critic, loop.reviser(run))):
-            if not player.model.has_price():
-                raise InputError(f"No price is known for {player.model.name}. Use a token budget, not a cost budget.")
-    checks_only = assignment.checks_suffice and loop.critic_is_idle(run)
+        for role in filter(None, (producer, critic, loop.reviser(run))):
+            if not role.model.has_price():
+                raise InputError(f"No price is known for {role.model.name}. Use a token budget, not a cost budget.")
+    checks_only = prepared.checks_suffice and loop.critic_is_idle(run)
     return {
         **run,
         "checks_only": checks_only,
         "inputs": inputs,
-        "context": assignment.context,
-        "instructions": assignment.instructions,
-        "warnings": [*assignment.warnings, *[CHECKS_ONLY] * checks_only],
+        "context": prepared.context,
+        "instructions": prepared.instructions,
+        "warnings": [*prepared.warnings, *[CHECKS_ONLY] * checks_only],
     }
 
 

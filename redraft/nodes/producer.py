@@ -10,37 +10,37 @@ from redraft.models.replies import EMPTY
 from redraft.models.request import Request
 from redraft.prompts import producer as prompts
 from redraft.runtime.budget import Stopped
-from redraft.runtime.step import Step
+from redraft.runtime.node import NodeContext
 from redraft.state.findings import CheckResult, Finding
-from redraft.state.loop import LoopState, Update
 from redraft.state.report import REPLY, Iteration, ToolCall, new_iteration
+from redraft.state.run import LoopState, Update
 
 
-async def producer(state: LoopState, step: Step) -> Update:
+async def producer(state: LoopState, node: NodeContext) -> Update:
     origin, ready = state["move"]["origin"], state["move"]["draft"]
     try:
-        iteration = await _write(state, step) if ready is None else new_iteration(ready, origin)
+        iteration = await _write(state, node) if ready is None else new_iteration(ready, origin)
     except Stopped as stop:
-        step.emit("producer", draft=None, **stop.halt)
+        node.emit("producer", draft=None, **stop.halt)
         return {"failures": [stop.halt]}
-    if not iteration["tool_calls"] and (ready is not None or not _is_agent(state, step)):
+    if not iteration["tool_calls"] and (ready is not None or not _is_agent(state, node)):
         iteration["tool_calls"] = _earlier_tool_calls(state)
     provisional = state["run"]["settings"]["ship_first"] and state["iteration"] == 1
-    step.emit("producer", draft=iteration["draft"], origin=origin, provisional=provisional)
+    node.emit("producer", draft=iteration["draft"], origin=origin, provisional=provisional)
     return {"pending": [iteration]}
 
 
-async def _write(state: LoopState, step: Step) -> Iteration:
-    run, recipe, origin = state["run"], step.loop.recipe, state["move"]["origin"]
+async def _write(state: LoopState, node: NodeContext) -> Iteration:
+    run, recipe, origin = state["run"], node.loop.recipe, state["move"]["origin"]
     role = "producer" if origin == "first" else "reviser"
-    player = step.loop.producer(run) if origin == "first" else step.loop.reviser(run)
+    writer = node.loop.producer(run) if origin == "first" else node.loop.reviser(run)
     turns = conversation(
-        prompts.system(recipe.brief, player.instructions, run),
+        prompts.system(recipe.brief, writer.instructions, run),
         user(prompts.request(run, state["guidance"])),
-        user("" if _is_agent(state, step) else prompts.tool_results(_earlier_tool_calls(state))),
+        user("" if _is_agent(state, node) else prompts.tool_results(_earlier_tool_calls(state))),
         *state["producer_history"],
     )
-    reply = await step.ask(role, player, Request(turns, language=recipe.language, sample=_sample(state)))
+    reply = await node.ask(role, writer, Request(turns, language=recipe.language, sample=_sample(state)))
 
     previous = state["iterations"][-1]["draft"] if origin == "revision" else None
     parts = split_reply(reply.text, recipe.language, partial(recipe.choose, run["inputs"]), previous)
@@ -60,8 +60,8 @@ def _sample(state: LoopState) -> int:
     return state["run"]["settings"]["candidates"] - 1 + written
 
 
-def _is_agent(state: LoopState, step: Step) -> bool:
-    return isinstance(step.loop.reviser(state["run"]).model, Agent)
+def _is_agent(state: LoopState, node: NodeContext) -> bool:
+    return isinstance(node.loop.reviser(state["run"]).model, Agent)
 
 
 def _earlier_tool_calls(state: LoopState) -> list[ToolCall]:

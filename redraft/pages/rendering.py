@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from redraft.pages import tables
@@ -24,7 +24,7 @@ def render(name: str, **values: Any) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("redraft.pages"),
+        loader=ChoiceLoader([PackageLoader("redraft.pages"), PackageLoader("redraft", "graphs")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -1,10 +1,11 @@
 """What the producer is told."""
 
 import json
+from collections.abc import Mapping
 
 from redraft.prompts.fence import bullets, code_block, fenced, paragraphs
-from redraft.state.loop import Run, Turn
 from redraft.state.report import FindingRecord, ToolCall, blockers
+from redraft.state.run import Run, Turn
 
 BRIEF = "Do the task well. Reply with the finished work alone, with no preamble."
 REVISE = (
@@ -39,6 +40,11 @@ def request(run: Run, guidance: list[str]) -> str:
 
 def source(text: str | None) -> str:
     return fenced("source", text) if text else ""
+
+
+def inputs(values: Mapping[str, object]) -> str:
+    lines = (f"{name}: {json.dumps(value, ensure_ascii=False, default=str)}" for name, value in values.items())
+    return fenced("inputs", "\n".join(lines)) if values else ""
 
 
 def conversation(turns: list[Turn]) -> str:

@@ -1,1 +1,1 @@
-"""What the nodes work with: the recipe, the cast, and the step that spends the budget."""
+"""What the nodes work with: the recipe, the roles, the budget and the context that meters every call."""

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from redraft.state.loop import Halt
 from redraft.state.report import StopReason, Usage, add_usage, no_usage
+from redraft.state.run import Stop
 from redraft.state.settings import Settings
 
 
@@ -14,7 +14,7 @@ class Stopped(Exception):
     """The run cannot go on: a budget is spent, or the provider failed."""
 
     def __init__(self, reason: StopReason, error: str | None = None) -> None:
-        self.halt: Halt = {"reason": reason, "error": error}
+        self.halt: Stop = {"reason": reason, "error": error}
 
 
 class Budget:
@@ -34,6 +34,10 @@ class Budget:
             self._started -= usage["seconds"]  # A replayed reply takes the time that it first took.
         if self._outer:
             self._outer.charge(usage)
+
+    def settle(self, usage: Usage) -> None:
+        """Takes a subgraph's own account for this node's. After a resume, only that one is complete."""
+        self._charged, self._started = {**usage, "seconds": 0.0}, time.monotonic() - usage["seconds"]
 
     def update(self) -> Usage:
         """What this node adds to the state's usage."""

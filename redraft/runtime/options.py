@@ -12,6 +12,8 @@ from redraft.state.settings import Limits, Settings
 
 
 class Options(Settings, total=False):
+    name: str
+    """The graph's name in traces, reports, memory and a server's MCP endpoint. By default, its recipe's."""
     critic: Role | ModelLike | None
     """By default the producer's model. `None` means objective checks only."""
     checks: Sequence[CheckLike]

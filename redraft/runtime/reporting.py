@@ -3,16 +3,16 @@
 from redraft.decisions import ranking
 from redraft.decisions.outcomes import not_run
 from redraft.prompts.fence import bullets, paragraphs
-from redraft.runtime.loop import Loop
-from redraft.state.loop import Halt, LoopState
+from redraft.runtime.config import LoopConfig
 from redraft.state.report import VERSION, Iteration, Report, Status, Usage, blockers, new_iteration
+from redraft.state.run import LoopState, Stop
 
 CONCERNS_SHOWN = 5
 SMALL_CRITIC = "The embedded model was the critic, and small models pass faulty work. Rely only on the other checks."
 SMALL_CRITIC_ALONE = "Only the embedded model judged this, and small models pass faulty work. Add an objective check."
 
 
-def build_report(state: LoopState, loop: Loop, halt: Halt, usage: Usage) -> Report:
+def build_report(state: LoopState, loop: LoopConfig, halt: Stop, usage: Usage) -> Report:
     run = state["run"]
     # Drafts are still pending when a run skips the checks or is interrupted.
     iterations = [*state["iterations"], *state["pending"]]
@@ -27,9 +27,9 @@ def build_report(state: LoopState, loop: Loop, halt: Halt, usage: Usage) -> Repo
     warnings = list(run["warnings"])
     if status == "verified" and critic and critic.model.embedded:
         warnings.append(SMALL_CRITIC_ALONE if len(best["checks"]) == 1 else SMALL_CRITIC)
-    players = {"producer": loop.producer(run), "critic": critic}
+    roles = {"producer": loop.producer(run), "critic": critic}
     if loop.reviser(run).model is not loop.producer(run).model:
-        players["reviser"] = loop.reviser(run)
+        roles["reviser"] = loop.reviser(run)
     return {
         "status": "unchecked" if reason == "skipped" else status,
         "stop_reason": reason,
@@ -39,18 +39,20 @@ def build_report(state: LoopState, loop: Loop, halt: Halt, usage: Usage) -> Repo
         "iterations": iterations,
         "best_iteration": None if index is None else index + 1,
         "usage": usage,
-        "details": loop.recipe.details(run["inputs"], best),
+        "details": {**best["details"], **loop.recipe.details(run["inputs"], best)},
         "warnings": warnings,
+        "caveats": warnings,
         "error": halt["error"],
-        "graph": loop.recipe.name,
+        "graph": loop.name,
+        "recipe": loop.recipe.name,
         "task": run["inputs"]["task"],
-        "models": {role: player.model.name for role, player in players.items() if player},
+        "models": {title: role.model.name for title, role in roles.items() if role},
         "run_id": run["id"],
         "version": VERSION,
     }
 
 
-def message_text(report: Report, loop: Loop) -> str:
+def message_text(report: Report, loop: LoopConfig) -> str:
     """A warning comes before the work, where someone who skims will meet it."""
     shown = loop.recipe.present(report) if report["output"] else ""
     notes = [f"Note: {warning}" for warning in report["warnings"]]

@@ -9,6 +9,7 @@ from redraft.memory import settings as memory_settings
 from redraft.runtime.options import Options
 from redraft.state.settings import Limits, Settings
 from redraft.state.validation import validated
+from redraft.variables import mapping_in, pairs_in
 
 CEILINGS: dict[str, Any] = {
     "max_iterations": 10,
@@ -22,29 +23,23 @@ SHORTEST_KEY = 16
 RESERVED_USERS = ("local", "system")
 """The user of a server with no keys, and the owner of a server's own assistants."""
 
-_NAME = r"[\w.-]+"
-
 
 def options() -> Options:
     """The options that every served graph is built with."""
     ceilings = {name: _ceiling(name) for name in CEILINGS}
     size = ceilings.pop("max_input_chars")
     return Options(
-        models=_mapping("REDRAFT_MODELS"),
+        models=mapping_in("REDRAFT_MODELS"),
         ceilings=cast(Limits, ceilings),
         max_input_chars=size,
         remember=memory_settings.from_environment(),
     )
 
 
-def databases() -> dict[str, str]:
-    return _mapping("REDRAFT_DATABASES")
-
-
 def users_by_key() -> dict[str, str]:
     """A user may have several keys, so that one can be replaced without a gap."""
     users: dict[str, str] = {}
-    for number, (user, key) in enumerate(_pairs("REDRAFT_API_KEYS"), 1):
+    for number, (user, key) in enumerate(pairs_in("REDRAFT_API_KEYS"), 1):
         entry = f"Entry {number} of REDRAFT_API_KEYS"
         # The name becomes a label in the store, where a dot separates labels.
         if not re.fullmatch(r"[\w-]+", user, re.ASCII) or user in RESERVED_USERS:
@@ -66,21 +61,3 @@ def _ceiling(name: str) -> Any:
         return dict(validated(Settings, {name: text}))[name]
     except InputError as error:
         raise InputError(str(error).replace(name, variable, 1)) from None
-
-
-def _mapping(variable: str) -> dict[str, str]:
-    pairs = _pairs(variable)
-    if len(mapping := dict(pairs)) < len(pairs):
-        raise InputError(f"{variable} gives one name twice. Rename or remove an entry.")
-    return mapping
-
-
-def _pairs(variable: str) -> list[tuple[str, str]]:
-    """`NAME=VALUE` entries. A comma parts them only before the next name, since a path or URL may hold one."""
-    text = os.environ.get(variable, "").strip(", \t\r\n")
-    pairs = []
-    for number, entry in enumerate(re.split(rf"[,\n][,\s]*(?={_NAME}\s*=)", text) if text else (), 1):
-        if not (match := re.fullmatch(rf"({_NAME})\s*=\s*(\S.*)", entry.strip())):
-            raise InputError(f"Entry {number} of {variable} is not NAME=VALUE. Write NAME=VALUE,NAME=VALUE.")
-        pairs.append((match[1], match[2]))
-    return pairs

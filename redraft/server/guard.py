@@ -9,24 +9,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, StateUpdate
 
 from redraft.errors import InputError
-from redraft.graphs.frame import Graph
+from redraft.graphs.compiled import ReflectionGraph, loop_of
+from redraft.runtime.recipe import DetailsT, InputT
+from redraft.state.settings import DEFAULTS
 
 
-class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
-    def __init__(self, *, max_input_chars: int, **fields: Any) -> None:
-        super().__init__(**fields)
-        self.max_input_chars = max_input_chars
-
-    def astream(self, input: Any, *args: Any, **kwargs: Any) -> Any:
+class GuardedGraph(ReflectionGraph[Any, Any]):
+    def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         if isinstance(input, Command):
             if input.goto:
                 raise InputError("A served graph chooses its own next step. Leave goto out of the command.")
             input = Command(update=self._permitted(input.update), resume=input.resume)
-        return super().astream(input, *args, **kwargs)
+        return super().astream(input, config, **kwargs)
 
     async def abulk_update_state(
         self, config: RunnableConfig, supersteps: Sequence[Sequence[StateUpdate]]
@@ -44,10 +41,18 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
         if not isinstance(values, dict) or values.keys() - inputs:
             raise InputError(f"An update may set only this graph's inputs. Choose among: {', '.join(inputs)}.")
         draft = values.get("draft") or ""
-        if not isinstance(draft, str) or len(draft) > self.max_input_chars:
-            raise InputError(f"The draft is not valid. Give text of at most {self.max_input_chars:,} characters.")
+        longest = loop_of(self).options.get("max_input_chars", DEFAULTS["max_input_chars"])
+        if not isinstance(draft, str) or len(draft) > longest:
+            raise InputError(f"The draft is not valid. Give text of at most {longest:,} characters.")
         return values
 
 
-def guarded(graph: Graph, max_input_chars: int) -> GuardedGraph:
-    return GuardedGraph(max_input_chars=max_input_chars, **vars(graph.copy()))
+def guarded(graph: ReflectionGraph[InputT, DetailsT]) -> ReflectionGraph[InputT, DetailsT]:
+    """A copy of the graph that is safe to serve: a caller can set its inputs, and nothing else in its state.
+
+    Without it, a caller could lift the budgets or mark a draft as verified by updating a thread's state.
+
+    Args:
+        graph: Any Redraft graph. Build it with `ceilings=` to limit what a caller may spend.
+    """
+    return GuardedGraph(**vars(graph.copy()))

@@ -1,8 +1,11 @@
 """What a check says about a draft."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
+
+from redraft.errors import InputError
 
 Severity = Literal["blocking", "advisory"]
 
@@ -21,6 +24,8 @@ class Finding:
     """What is at fault, such as a test's name. With it, a reworded finding is still the same finding."""
     disputable: bool = False
     """The pattern is proven but may be intended, so the critic can waive it if the producer objects."""
+    suspicion: bool = False
+    """Code cannot prove it, so the critic must rule on it at once. With no critic, it blocks."""
 
     def __post_init__(self) -> None:
         # A misspelt severity would otherwise not block.
@@ -49,12 +54,26 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Criterion:
-    """Something that the critic must rule on."""
+    """Something that the critic must rule on. In `criteria=`, a plain string is a required criterion.
+
+    Args:
+        text: What must hold.
+        required: If the critic fails a required criterion, the draft is not verified. An optional one only lowers the
+            score. `None` lets the critic decide whether a failure is grave enough to block.
+        weight: How much the criterion counts toward the score.
+        id: The name that the report gives it, such as a clause's number. By default, its place in the list.
+        proof: A text in which code must find the critic's quote, or a pass does not count.
+    """
 
     text: str
+    required: bool | None = True
+    weight: float = 1
+    _: KW_ONLY
     id: str = ""
-    """The name that the report gives it, such as a clause's number. By default, its place in the list."""
-    strict: bool = False
-    """A failure blocks, whatever the critic thinks of its weight."""
     proof: str | None = None
-    """A pass counts only with a quote that code finds in this text."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str) or not self.text.strip():
+            raise InputError("One of the criteria is empty. Remove it, or say what must hold.")
+        if not 0 < self.weight < math.inf:
+            raise InputError(f"A criterion's weight is {self.weight}. Give a positive number.")

@@ -1,8 +1,8 @@
 """The report: plain JSON values, as checkpoints and callers get them."""
 
-from typing import Any, Literal
+from typing import Any, Generic, Literal, NotRequired
 
-from typing_extensions import TypedDict
+from typing_extensions import TypedDict, TypeVar
 
 from redraft.state.findings import Finding, Severity
 
@@ -11,6 +11,11 @@ CRITIC = "critic"
 """The name of the critic among a draft's checks."""
 REPLY = "reply"
 """The name of the check that a cut-off, empty or refused reply fails."""
+
+UNANSWERABLE = "unanswerable"
+"""The kind of a finding which says that the draft only explains why the task cannot be done."""
+
+DetailsT = TypeVar("DetailsT", default=Any)
 
 Status = Literal["verified", "unverified", "unchecked"]
 Outcome = Literal["passed", "failed", "error", "not_run"]
@@ -26,6 +31,7 @@ StopReason = Literal[
     "error",
     "human",
     "skipped",
+    "unanswerable",
 ]
 
 
@@ -46,6 +52,7 @@ class FindingRecord(TypedDict):
     kind: str
     subject: str
     disputable: bool
+    suspicion: bool
     waived: bool
 
 
@@ -99,9 +106,13 @@ class Iteration(TypedDict):
     """The drafts that were written in parallel with this one and ranked lower."""
     usage: Usage
     seconds: float
+    parts_passed: NotRequired[bool]
+    """The critic has passed each part of it, so only what concerns the whole is left to rule on."""
 
 
-class Report(TypedDict):
+class Report(TypedDict, Generic[DetailsT]):
+    """What a run returns under `reflection`. It is generic in its graph's `details`."""
+
     status: Status
     stop_reason: StopReason
     output: str
@@ -110,10 +121,15 @@ class Report(TypedDict):
     iterations: list[Iteration]
     best_iteration: int | None
     usage: Usage
-    details: dict[str, Any]
+    details: DetailsT
     warnings: list[str]
+    caveats: list[str]
+    """All that the reader must know: the `warnings`, the checks' notes, and the doubts that the critic dismissed."""
     error: str | None
     graph: str
+    """The graph's `name`."""
+    recipe: str
+    """The name of its recipe, such as `sql`."""
     task: str
     models: dict[str, str]
     run_id: str
@@ -169,6 +185,7 @@ def recorded(finding: Finding, check: str) -> FindingRecord:
         "kind": finding.kind,
         "subject": finding.subject,
         "disputable": finding.disputable,
+        "suspicion": finding.suspicion,
         "waived": False,
     }
 

@@ -5,7 +5,8 @@ import pytest
 from redraft import InputError
 from redraft.checks import length, pattern, patterns, sections
 from redraft.checks.base import as_result
-from redraft.checks.text import banned, count_words
+from redraft.graphs.marketing.checks import banned
+from redraft.text.words import count_words
 
 
 def issues(check, draft):

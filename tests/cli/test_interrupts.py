@@ -13,7 +13,7 @@ from contextlib import suppress
 import pytest
 
 from redraft.testing import verdict
-from tests.graphs.test_summary import IN_THREE, SOURCE, asked, faithful, lines
+from tests.graphs.summary.test_graph import IN_THREE, SOURCE, asked, faithful, lines
 from tests.provider_server import Answer
 
 PATIENCE = 120

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from redraft.cli.checkpoints import without_password
+from redraft.graphs.launch import without_password
 from redraft.testing import verdict
 from tests.provider_server import Answer
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.checks.sql.conftest import postgres  # noqa: F401
+from tests.graphs.sql.conftest import postgres  # noqa: F401
 from tests.server.fixtures import client, provider, script, thread  # noqa: F401
 from tests.server.servers import WITH_KEYS, checkout, free_port, operator_settings, started, until
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from redraft.decisions.drafts import split_reply
-from redraft.decisions.solutions import solution_in
+from redraft.graphs.code.solutions import solution_in
 from redraft.prompts.fence import code_block
 
 CODE = "def area(r):\n    return 3 * r * r"

@@ -30,7 +30,7 @@ def test_a_pass_that_needs_proof_counts_only_with_a_real_quote(quote, passed):
 
 
 def test_a_strict_criterion_blocks_whatever_the_critic_says_and_is_cited():
-    [finding] = read({"passed": False, "blocking": False, "issue": "Hype."}, Criterion("x", "rule 2", True)).findings
+    [finding] = read({"passed": False, "blocking": False, "issue": "Hype."}, Criterion("x", id="rule 2")).findings
     assert (finding.severity, finding.issue) == ("blocking", "rule 2: Hype.")
 
 

@@ -5,7 +5,7 @@ import pytest
 from redraft import create_code_graph, create_extract_graph, create_reflection_graph, create_sql_graph
 from redraft.errors import ProviderError
 from redraft.evaluation import calibrate, history
-from redraft.evaluation.gold.values import exact
+from redraft.evaluation.scorers import exact
 from redraft.home import home
 from redraft.testing import ScriptedModel, verdict
 

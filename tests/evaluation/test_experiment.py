@@ -7,7 +7,7 @@ from langchain_core.runnables import RunnableLambda
 from redraft import InputError, create_code_graph, create_reason_graph, create_reflection_graph
 from redraft.errors import ProviderError
 from redraft.evaluation import evaluate
-from redraft.evaluation.gold.values import exact
+from redraft.evaluation.scorers import exact
 from redraft.testing import ScriptedModel, verdict
 
 

@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from redraft.checks.sql.engines import open_engine
 from redraft.errors import InputError
+from redraft.graphs.sql.engines import open_engine
 
 pytest.importorskip("duckdb")
 

@@ -69,6 +69,7 @@ def started(command, folder, environment, health):
 def langgraph_dev(config, folder, environment):
     command = [Path(sys.executable).with_name("langgraph"), "dev", "--config", config, "--no-browser", "--no-reload"]
     offline = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true", "LANGSMITH_TRACING": "false"}
+    offline["PYTHONPATH"] = str(ROOT)  # This checkout, whichever one is installed.
     quick = {"LOG_JSON": "true", "CRON_SCHEDULER_SLEEP_TIME": "1"}  # Drawing a traceback in colour takes seconds.
     return started(command, folder, offline | quick | environment, "/ok")
 

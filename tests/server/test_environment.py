@@ -4,8 +4,9 @@ import pytest
 from dotenv import dotenv_values
 
 from redraft import InputError
-from redraft.cli.app import GRAPHS
+from redraft.graphs.registry import GRAPHS
 from redraft.server import environment
+from redraft.variables import mapping_in
 from tests.server.servers import ROOT
 
 KEY, OTHER = "0123456789abcdef", "ZmVkY2JhOTg3NjU0MzIxMA=="
@@ -36,14 +37,14 @@ def test_a_ceiling_that_is_not_a_positive_number_is_refused_by_its_name(monkeypa
 def test_a_path_or_url_may_hold_commas_and_equals_signs(monkeypatch, between):
     path, url = "Sales, 2025.db", "postgresql://reader@one:5432,two:5432/shop?sslmode=require"
     monkeypatch.setenv("REDRAFT_DATABASES", f"sales = {path}{between}shop={url}{between}")
-    assert environment.databases() == {"sales": path, "shop": url}
+    assert mapping_in("REDRAFT_DATABASES") == {"sales": path, "shop": url}
 
 
 @pytest.mark.parametrize("text", ["postgresql://reader:hunter2@host/shop?sslmode=require", "shop=", "a=hunter2,a=b"])
 def test_a_bad_list_is_refused_without_showing_it(monkeypatch, text):
     monkeypatch.setenv("REDRAFT_DATABASES", text)
     with pytest.raises(InputError, match="REDRAFT_DATABASES") as refused:
-        environment.databases()
+        mapping_in("REDRAFT_DATABASES")
     assert "hunter2" not in str(refused.value)
 
 

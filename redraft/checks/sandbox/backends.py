@@ -30,7 +30,7 @@ for cap, size in {caps}:
     try:
         resource.setrlimit(getattr(resource, cap), (size, size))
     except (ValueError, OSError):
-        pass  # Already lower, or not one that this system has. The warden measures too.
+        pass  # Already lower, or not one that this system has. The supervisor measures too.
 sys.path += {libraries}
 site.setquit()
 exec(compile({program!r}, "<program>", "exec"), {{"__name__": "__main__"}})

@@ -19,7 +19,7 @@ from redraft.errors import InputError
 
 Limit = Literal["time", "memory", "processes", "output", "disk"]
 
-_WARDEN = Path(__file__).with_name("warden.py")
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _PROBING = threading.Lock()
 # Runs wait their turn, or a large batch would starve right drafts into timing out.
 _SLOTS = threading.Semaphore(2 * (os.cpu_count() or 1))
@@ -111,21 +111,21 @@ def _run(sandbox: Sandbox, backend: str, program: str, files: Mapping[str, str])
         "scratch": str(scratch),
         "files": dict(files),
     }
-    # The warden cleans up when its stdin closes, which happens however this call or this process ends.
+    # The supervisor cleans up when its stdin closes, which happens however this call or this process ends.
     with subprocess.Popen(
-        [sys.executable, "-I", "-S", str(_WARDEN)],
+        [sys.executable, "-I", "-S", str(_SUPERVISOR)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         env=backends.environment(scratch),
         start_new_session=True,
-    ) as warden:
-        assert warden.stdin and warden.stdout
-        warden.stdin.write(json.dumps(order).encode() + b"\n")
-        warden.stdin.flush()
-        reply = warden.stdout.read().decode(errors="replace")
-    if warden.returncode:
-        raise RuntimeError(_last_line(reply) or f"the sandbox ended with code {warden.returncode}")
+    ) as supervisor:
+        assert supervisor.stdin and supervisor.stdout
+        supervisor.stdin.write(json.dumps(order).encode() + b"\n")
+        supervisor.stdin.flush()
+        reply = supervisor.stdout.read().decode(errors="replace")
+    if supervisor.returncode:
+        raise RuntimeError(_last_line(reply) or f"the sandbox ended with code {supervisor.returncode}")
     return Outcome(**json.loads(reply))
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 from typer import Option
 
 from redraft.cli.journal import RunId, Url, opened
-from redraft.cli.launch import read
 from redraft.cli.terminal import put, say
+from redraft.graphs.launch import read
 
 KEEP_SOURCES = "Set REDRAFT_MEMORY_KEEP_DATA=1 to keep the sources of later runs."
 

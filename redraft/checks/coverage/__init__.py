@@ -1,1 +1,0 @@
-"""Whether a summary covers every clause of its source, as far as code can tell."""

@@ -1,0 +1,1 @@
+"""Ways to put a graph inside a larger program."""

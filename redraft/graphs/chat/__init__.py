@@ -1,0 +1,1 @@
+"""A reply that is reviewed against the conversation before it is sent."""

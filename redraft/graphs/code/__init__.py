@@ -1,0 +1,1 @@
+"""Python that passes its tests in a sandbox."""

@@ -1,0 +1,80 @@
+"""The checks for code, cheapest first."""
+
+from dataclasses import replace
+from functools import partial
+
+from redraft.checks.base import Check
+from redraft.checks.sandbox import Sandbox
+from redraft.errors import InputError
+from redraft.graphs.code.doctests import find_examples
+from redraft.graphs.code.lint import check_lint
+from redraft.graphs.code.naming import renamed
+from redraft.graphs.code.running import Tally, run_tests
+from redraft.graphs.code.syntax import check_syntax, parse_tests
+from redraft.state.findings import CheckResult, Finding
+
+MAX_FINDINGS = 3
+"""Failures that are spelled out. A small model loses its way in more."""
+
+
+def code_checks(*, task: str, tests: str | None, hidden_tests: str | None, sandbox: Sandbox) -> list[Check]:
+    """Build `syntax`, `lint`, `tests` (those given, else the task's doctests) and `hidden_tests`."""
+    examples = find_examples(task) if tests is None else []
+
+    def visible(draft: str) -> CheckResult:
+        run = partial(run_tests, sandbox=sandbox, task=task, tests=tests or "", examples=examples)
+        result = _in_full(tally := run(draft), "tests")
+        calls = tests or "\n".join(source for source, _ in examples)
+        if tally.findings and (repair := renamed(draft, calls)) and run(repair).passed > tally.passed:
+            return replace(result, repair=repair)
+        return result
+
+    def hidden(draft: str) -> CheckResult:
+        return _count_only(run_tests(draft, sandbox, task=task, tests=hidden_tests or ""))
+
+    checks = [Check("syntax", check_syntax, gate=True), Check("lint", check_lint)]
+    if tests is not None or examples:
+        checks.append(Check("tests", visible))
+    if hidden_tests is not None:
+        checks.append(Check("hidden_tests", hidden))
+    return checks
+
+
+def advisory_tests(tests: str, sandbox: Sandbox) -> Check:
+    """Run tests that a model wrote. They may be wrong, so they neither block nor rank a draft."""
+
+    def advise(draft: str) -> CheckResult:
+        try:
+            parse_tests(tests, "The model's test file")
+        except InputError as error:
+            return CheckResult([Finding(str(error), severity="advisory", kind="no_tests")])
+        result = _in_full(run_tests(draft, sandbox, tests=tests), "model_tests")
+        caveat = "A model wrote this test, so it may be wrong. Change the draft only if the task agrees with it."
+        findings = [replace(finding, severity="advisory", fix=caveat) for finding in result.findings]
+        return CheckResult(findings, details=result.details)
+
+    return Check("model_tests", advise)
+
+
+def _in_full(tally: Tally, name: str) -> CheckResult:
+    findings = tally.findings[:MAX_FINDINGS]
+    if more := len(tally.findings) - len(findings):
+        findings[-1] = replace(findings[-1], issue=f"{findings[-1].issue} ({more} more failed too.)")
+    return CheckResult(
+        findings,
+        share=tally.share,
+        evidence=f"{tally.passed} of {tally.total} tests passed.",
+        details={name: {"passed": tally.passed, "total": tally.total}},
+    )
+
+
+def _count_only(tally: Tally) -> CheckResult:
+    """Keep only numbers: any text from the run could quote a hidden test."""
+    findings = []
+    if tally.findings:
+        failed = tally.total - tally.passed
+        issue = f"{failed} of {tally.total} hidden tests failed." if failed else "No hidden test ran."
+        fix = "Solve the task for every input, not only for the examples shown."
+        findings.append(Finding(issue, fix, kind="hidden_tests", subject="hidden tests"))
+    details = {"hidden_tests": {"passed": tally.passed, "total": tally.total}}
+    return CheckResult(findings, share=tally.share, details=details)

@@ -1,0 +1,97 @@
+"""Python that parses, has no real errors and passes its tests in a sandbox."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Final, Unpack
+
+from pydantic import Field
+
+from redraft.checks.base import Check
+from redraft.checks.sandbox import Sandbox
+from redraft.errors import InputError
+from redraft.graphs.code import prompts
+from redraft.graphs.code.checks import advisory_tests, code_checks
+from redraft.graphs.code.defects import defects
+from redraft.graphs.code.gold import passes_tests
+from redraft.graphs.code.solutions import solution_in
+from redraft.graphs.code.syntax import parse_tests
+from redraft.graphs.compiled import ReflectionGraph
+from redraft.graphs.loop import create_graph
+from redraft.models.role import ModelLike, Role
+from redraft.runtime.options import Options
+from redraft.runtime.recipe import IsRight, PreparedTask, Recipe, RunRequest
+from redraft.state.inputs import Input
+
+TEST_INPUTS: Final = ("tests", "hidden_tests", "advisory_tests")
+EMBEDDED_TESTS_CHARS = 2000
+
+
+class CodeInput(Input, total=False):
+    tests: Annotated[str, Field(description="Asserts, or a pytest or unittest file. Else doctests in the task.")]
+    hidden_tests: Annotated[str, Field(description="Tests that no model sees. It hears only how many failed.")]
+    advisory_tests: Annotated[str, Field(description="Tests that a model wrote. They advise, and never verify.")]
+
+
+class Code(Recipe[CodeInput]):
+    name = "code"
+    brief = prompts.BRIEF
+    critic_brief = prompts.CRITIC_BRIEF
+    rubric = prompts.RUBRIC
+    language = "python"
+    defects_need_gold = True  # Only a run of tests can show that a change to code alters what it does.
+
+    def __init__(self, sandbox: Sandbox, has_own_checks: bool, **defaults: str | None) -> None:
+        super().__init__(**defaults)
+        self.sandbox = sandbox
+        self.has_own_checks = has_own_checks
+
+    def prepare(self, request: RunRequest[CodeInput]) -> PreparedTask[CodeInput]:
+        for name in TEST_INPUTS:
+            if name in request.inputs:
+                parse_tests(request.inputs[name], name)
+        tested = any(check.name in ("tests", "hidden_tests") for check in self.checks(request.inputs))
+        if not (tested or request.has_critic or self.has_own_checks):
+            raise InputError("Nothing would show that the code works. Give tests, doctests in the task, or a critic.")
+        if tested or "advisory_tests" in request.inputs:
+            self.sandbox.resolve()
+        limit = EMBEDDED_TESTS_CHARS if request.embedded else prompts.TESTS_SHOWN_CHARS
+        return PreparedTask(
+            request.background(),
+            prompts.tests(request.inputs.get("tests"), limit),
+            warnings=[] if tested else ["No tests were given, so none ran on this code."],
+            checks_suffice=tested,
+        )
+
+    def checks(self, inputs: CodeInput) -> Sequence[Check]:
+        tests, hidden, advisory = inputs.get("tests"), inputs.get("hidden_tests"), inputs.get("advisory_tests")
+        layers = code_checks(task=inputs["task"], tests=tests, hidden_tests=hidden, sandbox=self.sandbox)
+        return [*layers, advisory_tests(advisory, self.sandbox)] if advisory else layers
+
+    def choose(self, inputs: CodeInput, blocks: list[str]) -> str:
+        return solution_in(blocks, f"{inputs['task']}\n{inputs.get('tests', '')}")
+
+    def scorer(self, inputs: CodeInput, gold: Any) -> IsRight:
+        return passes_tests(self.sandbox, inputs.get("task", ""), gold)
+
+    def defects(self, inputs: CodeInput, draft: str) -> Iterable[tuple[str, str]]:
+        return defects(draft)
+
+
+def create_code_graph(
+    producer: Role | ModelLike | None = None,
+    *,
+    tests: str | None = None,
+    hidden_tests: str | None = None,
+    sandbox: Sandbox | None = None,
+    **options: Unpack[Options],
+) -> ReflectionGraph[CodeInput, dict[str, Any]]:
+    """A graph that writes Python.
+
+    Args:
+        producer: What writes the drafts. See `create_graph`.
+        tests: The source of the tests, for runs that bring none.
+        hidden_tests: The source of tests that no model sees, for runs that bring none.
+        sandbox: The limits under which drafts run.
+        **options: The critic, checks, criteria, budgets and other settings that every graph takes.
+    """
+    recipe = Code(sandbox or Sandbox(), bool(options.get("checks")), tests=tests, hidden_tests=hidden_tests)
+    return create_graph(recipe, producer, **options)

@@ -1,0 +1,1 @@
+"""JSON that meets a schema and is true to its source."""

@@ -1,0 +1,1 @@
+"""Text whose claims are checked against a source."""

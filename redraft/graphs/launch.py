@@ -1,0 +1,63 @@
+"""What a graph's command returns, and helpers for reading its options. It loads without LangGraph."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from redraft.errors import InputError
+
+Row = dict[str, Any]
+SourceFile = Annotated[Path | None, Option(metavar="FILE", help="The source document: text, Markdown, PDF or DOCX.")]
+
+_PASSWORD = re.compile(r"(?<=://)([^:/@]*):.*(?=@)|(?<=[?&])\w*password=[^&]*&?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A command reads its own options into this. It reads files before it imports its graph, so a refusal is quick.
+
+    To resume a run, the command is called again with every `Path` option left out: its inputs are in the checkpoint.
+    """
+
+    create: Callable[..., Any]
+    """The graph's factory. It gets the model and the shared options."""
+    inputs: Row = field(default_factory=dict)
+    """`None` values are left out. In a batch, they fill what a row leaves out."""
+    adapt: Callable[[Row], Row] = dict
+    """Sees each run's inputs before the `create` whose graph runs them. An `InputError` fails that run alone."""
+    explain: Callable[[Any], str] = lambda report: ""
+    """What to show on stderr beside the output, such as a table from the report's details."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The `producer` and the options that the graph's author chose. The command line's own come first."""
+    separated: tuple[str, ...] = ()
+    """The list inputs whose items may share one CSV cell, with commas or semicolons between them."""
+
+
+def shallow(inputs: Row) -> Row:
+    from redraft.files.limits import MAX_DEPTH, too_deep
+
+    for name, value in inputs.items():
+        if too_deep(value):
+            raise InputError(f"The input {name} is nested over {MAX_DEPTH} deep. Flatten it.")
+    return inputs
+
+
+def read(path: Path | None) -> str | None:
+    """The text of a file option. An empty file is an error, since a graph would take it for no input at all."""
+    from redraft.files import read_text
+
+    if path is None:
+        return None
+    if not (text := read_text(path)).strip():
+        raise InputError(f"{path} is empty. Give a file with content, or leave the option out.")
+    return text
+
+
+def without_password(value: Any) -> Any:
+    if isinstance(value, list):
+        return [without_password(item) for item in value]
+    return _PASSWORD.sub(lambda match: match[1] or "", value) if isinstance(value, str) and "://" in value else value

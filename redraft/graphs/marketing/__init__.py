@@ -1,0 +1,1 @@
+"""Copy that keeps brand and legal rules."""

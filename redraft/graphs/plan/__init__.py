@@ -1,0 +1,1 @@
+"""A plan that keeps its constraints and adds up."""

@@ -1,0 +1,1 @@
+"""A solution that is worked out in judged steps."""

@@ -1,0 +1,1 @@
+"""Any text, judged by the caller's own checks and criteria."""

@@ -1,0 +1,57 @@
+"""The sql graph on the command line and on a server."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from redraft.errors import InputError
+from redraft.graphs.launch import Launch, Row, read
+from redraft.variables import mapping_in
+
+
+def sql(
+    db: Annotated[
+        str | None, Option(metavar="PATH_OR_URL", help="SQLite, DuckDB, CSV, Parquet, a folder, or a PostgreSQL URL.")
+    ] = None,
+    conventions: Annotated[Path | None, Option(metavar="FILE", help="House rules, in plain words.")] = None,
+    examples: Annotated[Path | None, Option(metavar="FILE", help="Queries known to be right.")] = None,
+    waive: Annotated[
+        list[str] | None, Option(metavar="KIND", help="A kind of finding that is intended. Repeatable.")
+    ] = None,
+    query_timeout: Annotated[float, Option(metavar="S", help="Seconds for the query, and for its probes.")] = 5,
+    max_rows: Annotated[int, Option(metavar="N", help="The most rows to fetch.")] = 1000,
+    no_row_values: Annotated[bool, Option("--no-row-values", help="Show no stored value to any model.")] = False,
+) -> Launch:
+    """Answer a question with SQL that is run, and probed for wrong numbers."""
+    inputs = {"conventions": read(conventions), "examples": read(examples), "waive": waive}
+    from redraft.graphs.launch import without_password
+    from redraft.graphs.sql.preview import preview
+    from redraft.graphs.sql.recipe import create_sql_graph
+
+    # Inputs are stored in checkpoints, so each database goes by a name that has no password in it.
+    targets = {without_password(db): db} if db else {}
+
+    def name_database(row: Row) -> Row:
+        if not isinstance(target := row.get("database") or db, str):
+            raise InputError("No database was given. Add --db PATH_OR_URL, or a database in the row.")
+        name = without_password(target)
+        while targets.setdefault(name, target) != target:  # The same URL, with another password.
+            name += "'"
+        return {**row, "database": name}
+
+    def create(model: str, **options: Any) -> Any:
+        limits: Row = {"query_timeout": query_timeout, "max_rows": max_rows, "row_values": not no_row_values}
+        return create_sql_graph(model, database=targets, **limits, **options)
+
+    def explain(report: Any) -> str:
+        details = report["details"]
+        return f"{details['explanation']}\n\n{preview(details)}" if "preview" in details else ""
+
+    return Launch(create, inputs, name_database, explain)
+
+
+def served(**options: Any) -> Any:
+    from redraft.graphs.sql.recipe import create_sql_graph
+
+    return create_sql_graph(database=mapping_in("REDRAFT_DATABASES"), **options)

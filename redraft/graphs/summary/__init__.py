@@ -1,0 +1,1 @@
+"""A summary that is audited clause by clause against its source."""

@@ -1,0 +1,34 @@
+"""The summary graph on the command line and on a server."""
+
+from functools import partial
+from typing import Annotated, Any
+
+from typer import Option
+
+from redraft.graphs.launch import Launch, SourceFile, read
+
+
+def summary(
+    source: SourceFile = None,
+    part_chars: Annotated[int | None, Option(metavar="N", help="The most source text in one prompt.")] = None,
+) -> Launch:
+    """Summarise a contract, with every clause cited and every figure checked."""
+    inputs = {"source": read(source)}
+    from redraft.graphs.summary.graph import create_summary_graph
+
+    create = partial(create_summary_graph, part_chars=part_chars)
+    return Launch(create, inputs, explain=_coverage)
+
+
+def _coverage(report: Any) -> str:
+    """A count, then only the clauses that need a look."""
+    rows = report["details"]["coverage"]
+    faults = [row for row in rows if row["status"] not in ("represented", "cited")]
+    lines = [f"  [{row['id']}] {row['status'].replace('_', ' ')}" for row in faults]
+    return "\n".join([f"{len(rows)} clauses, {len(faults)} at fault", *lines])
+
+
+def served(**options: Any) -> Any:
+    from redraft.graphs.summary.graph import create_summary_graph
+
+    return create_summary_graph(**options)

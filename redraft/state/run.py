@@ -1,0 +1,79 @@
+"""The state that the nodes share."""
+
+import operator
+from typing import Annotated, Any, Literal, NotRequired
+
+from langgraph.managed import RemainingSteps
+from typing_extensions import TypedDict
+
+from redraft.state.inputs import Output
+from redraft.state.report import Iteration, Origin, StopReason, Usage, add_usage, no_usage
+from redraft.state.settings import Settings
+
+Update = dict[str, Any]
+
+
+class Turn(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Run(TypedDict):
+    """What `prepare` fixes for the whole run. It is state because servers forget the context on resume."""
+
+    id: str
+    inputs: dict[str, Any]
+    settings: Settings
+    model: str | None
+    critic: str | None
+    checks_only: bool
+    """The default critic would add nothing, so it is left out."""
+    context: str
+    """What both roles read before the task."""
+    instructions: str
+    """What only the producer reads, after the task."""
+    warnings: list[str]
+    lessons: str
+    standing_brief: str
+    standing_rubric: list[str]
+
+
+class NextDraft(TypedDict):
+    """Where the next draft comes from. With a `draft`, no model is called."""
+
+    origin: Origin
+    draft: str | None
+
+
+class Stop(TypedDict):
+    reason: StopReason
+    error: str | None
+
+
+def accumulate(total: Usage, more: Usage) -> Usage:
+    return add_usage(total or no_usage(), more)
+
+
+class LoopState(Output):
+    run: Run
+    move: NextDraft
+    pending: Annotated[list[Iteration], operator.add]
+    """This lap's drafts, until the critic has concluded on them."""
+    failures: Annotated[list[Stop], operator.add]
+    """This lap's calls for a draft that brought none."""
+    iterations: list[Iteration]
+    iteration: int
+    """The lap in progress, from 1."""
+    last_iteration: int
+    producer_history: list[Turn]
+    critic_history: list[Turn]
+    stall: Literal["stalled", "oscillating"] | None
+    """The worst stall so far. It has had its one fresh draft."""
+    guidance: list[str]
+    skip: bool
+    halt: Stop | None
+    usage: Annotated[Usage, accumulate]
+    steps_left: RemainingSteps
+    draft: NotRequired[str]
+    """An input, or an edit made by forking a checkpoint. Either way it lasts one step."""
+    candidate: NotRequired[int]

@@ -1,0 +1,1 @@
+"""Reads prose: its figures, sentences, phrases and words. Any graph may use these."""

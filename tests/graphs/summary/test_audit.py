@@ -1,0 +1,113 @@
+import pytest
+
+from redraft.graphs.summary.audit import Audit
+from redraft.graphs.summary.clauses import split_clauses
+
+CLAUSES = split_clauses("""\
+1. Fees and Payment. The Buyer shall pay $5,000 on delivery of the goods to its warehouse.
+2. Ending
+2.1 The Buyer may end this on thirty (30) days' notice.
+2.2 The Seller may end this on sixty (60) days' notice.
+3. Within 10 days of the end, the Buyer shall:
+(a) return the goods.
+""")
+SAID = {
+    "1": "The Buyer pays $5,000",
+    "2.1": "The Buyer may leave on 30 days' notice",
+    "2.2": "The Seller may leave on 60 days' notice",
+    "3": "The Buyer has 10 days to wind up",
+    "3(a)": "Goods go back within 10 days",
+}
+STYLES = [
+    "[{id}] {text}.\n",
+    "- **[{id}]** {text}.\n",
+    "9. [Clause {id}]: {text}.\n\n",
+    "- {text} [{id}].\n",
+    "{text}. [{id}]\n",
+    "{text} [{id}]. ",
+    "{text}. [{id}] ",
+    "[{id}] {text}. ",
+    "Under [{id}], {text}. ",
+    "### [{id}] Topic\n\n{text}.\n\n",
+    "- [{id}] Topic:\n  - {text}.\n",
+    "| [{id}] | {text} |\n",
+    "{id}: {text}.\n",
+    "- Section {id} - {text}.\n",
+    "- {text} (§{id}).\n",
+]
+
+
+def write(said, style=STYLES[0]):
+    return "".join(style.format(id=name, text=text) for name, text in said.items())
+
+
+def faults(summary, severity="blocking"):
+    audit = Audit(summary, CLAUSES)
+    findings = [*audit.coverage().findings, *audit.figures().findings]
+    return [(finding.kind, finding.subject) for finding in findings if finding.severity == severity]
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_complete_summary_passes(style):
+    assert faults("# Summary\n\n" + write(SAID, style)) == []
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_removing_any_line_is_caught(style):
+    for removed in SAID:
+        rest = {name: text for name, text in SAID.items() if name != removed}
+        assert faults(write(rest, style)) == [("missing_clause", removed)]
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_swapping_two_notice_periods_is_caught(style):
+    swapped = SAID | {"2.1": SAID["2.1"].replace("30", "60"), "2.2": SAID["2.2"].replace("60", "30")}
+    assert faults(write(swapped, style)) == [
+        ("wrong_figure", "2.1: 60 days"),
+        ("wrong_figure", "2.2: 30 days"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "...", "See above", "Not applicable", "This clause is covered", "Fees and Payment"]
+)
+def test_a_bare_citation_is_not_coverage(text):
+    assert faults(write(SAID | {"1": text})) == [("bare_citation", "1")]
+
+
+@pytest.mark.parametrize("citation", ["[1, 2.1, 2.2, 3, 3(a)]", "[1][2.1][2.2][3][3a]", "[1–3(a)]"])
+def test_a_few_words_cannot_cover_many_clauses(citation):
+    assert faults(f"{citation} Various terms apply.") == [("bare_citation", name) for name in SAID]
+
+
+@pytest.mark.parametrize("reference", ["[2.2]", "Section 2.2", "2.2"])
+def test_a_cross_reference_is_not_coverage(reference):
+    said = {**SAID, "2.1": f"Subject to {reference}, the Buyer may leave on 30 days' notice"}
+    del said["2.2"]
+    assert faults(write(said)) == [("missing_clause", "2.2")]
+
+
+def test_citing_a_heading_does_not_cover_the_clauses_under_it():
+    said = {name: text for name, text in SAID.items() if name != "2.2"} | {"2": "Notice runs to 60 days"}
+    assert faults(write(said)) == [("missing_clause", "2.2")]
+
+
+def test_an_invented_clause_is_caught():
+    assert faults(write(SAID | {"9": "Disputes go to Paris"})) == [("unknown_clause", "9")]
+
+
+def test_a_figure_needs_a_citation_except_in_a_title():
+    assert faults(write(SAID) + "\nEither side may leave on 30 days' notice.") == [("wrong_figure", ": 30 days")]
+    assert faults("# The $5,000 deal\n" + write(SAID)) == []
+    assert faults("# The $7,000 deal\n" + write(SAID)) == [("wrong_figure", ": $7,000")]
+
+
+def test_a_figure_left_out_is_flagged_without_blocking():
+    summary = write(SAID | {"1": "The Buyer pays on delivery"})
+    assert (faults(summary), faults(summary, "advisory")) == ([], [("omitted_figure", "1")])
+    assert Audit(summary, CLAUSES).table()[0]["omitted_figures"] == ["$5,000"]
+
+
+def test_a_wrong_figure_comes_with_the_right_one():
+    [finding, _] = Audit(write(SAID | {"2.1": "The Buyer gives 3 days"}), CLAUSES).figures().findings
+    assert "thirty (30) days" in finding.fix
