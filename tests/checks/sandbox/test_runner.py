@@ -129,10 +129,34 @@ def test_one_huge_allocation_fails_at_once(sandbox):
     assert "MemoryError" in sandbox.run("bytearray(2**31)").stderr
 
 
+EIGHT_PROCESSES = """
+import os, time
+for running in range(1, 8):
+    try:
+        child = os.fork()
+    except (BlockingIOError, PermissionError):
+        print("refused with", running)
+        break
+    if not child:
+        time.sleep(60)
+        os._exit(0)
+else:
+    print("all started", flush=True)
+    time.sleep({hold})
+"""
+
+
 def test_processes_are_capped(sandbox):
-    program = "import os, time\nfor _ in range(8):\n    if not os.fork(): break\ntime.sleep(5)"
-    outcome = replace(sandbox, max_processes=3).run(program)
-    assert outcome.limit == "processes" or "Error" in outcome.stderr
+    """Either the kernel refuses a process beyond the cap, or the run is ended for having too many."""
+    outcome = replace(sandbox, max_processes=3).run(EIGHT_PROCESSES.format(hold=5))
+    refused = outcome.stdout in [f"refused with {running}\n" for running in (1, 2, 3)]
+    assert refused or outcome.limit == "processes", outcome
+
+
+@linux_only
+def test_processes_under_the_cap_all_start(sandbox):
+    outcome = replace(sandbox, max_processes=16).run(EIGHT_PROCESSES.format(hold=0.3))
+    assert (outcome.stdout, outcome.exit_code, outcome.limit) == ("all started\n", 0, None)
 
 
 @linux_only

@@ -53,8 +53,11 @@ def assert_only_reads(target, folder):
     assert not out.exists()
 
 
-def test_a_file_database_refuses_all_but_reading(sqlite_path, duckdb_path, tmp_path):
+def test_sqlite_refuses_all_but_reading(sqlite_path, tmp_path):
     assert_only_reads(sqlite_path, tmp_path)
+
+
+def test_duckdb_refuses_all_but_reading(duckdb_path, tmp_path):
     assert_only_reads(duckdb_path, tmp_path)
 
 
@@ -83,9 +86,13 @@ def assert_limits_hold(target):
         assert (result.columns, result.rows, result.capped) == (["i"], [(1,)] * 3, True)
 
 
-def test_the_engine_enforces_the_timeout_and_the_row_cap(postgres, sqlite_path):
-    for target in (sqlite_path, postgres.url(), postgres.url("postgres")):
-        assert_limits_hold(target)
+def test_sqlite_enforces_the_timeout_and_the_row_cap(sqlite_path):
+    assert_limits_hold(sqlite_path)
+
+
+@pytest.mark.parametrize("user", ["analyst", "postgres"])
+def test_postgres_enforces_the_timeout_and_the_row_cap(postgres, user):
+    assert_limits_hold(postgres.url(user))
 
 
 def test_duckdb_enforces_the_timeout_and_the_row_cap(duckdb_path):
