@@ -1,4 +1,4 @@
-"""The rows of a batch, from JSON Lines, JSON, CSV or TSV. A bad row fails alone."""
+"""The rows of a batch, from JSON Lines, JSON, CSV, TSV or a workbook. A bad row fails alone."""
 
 import json
 import re
@@ -10,8 +10,9 @@ from typing import Any
 from redraft.errors import InputError
 from redraft.files.encoding import decode
 from redraft.files.limits import MAX_ROWS, UnreadableError
-from redraft.files.table import Columns, read_table
+from redraft.files.table import Columns, read_table, read_workbook
 from redraft.files.text import display_name, naming, read_bytes
+from redraft.files.workbook import WORKBOOK_SIGNATURES
 
 # Each row with its place in the file. In place of a bad row stands the reason, worded to follow the place.
 _Rows = Iterator[tuple[str, Any]]
@@ -21,16 +22,22 @@ _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
 def read_rows(path: str | Path, columns: Collection[str]) -> list[dict[str, Any] | InputError]:
     """Each row as a dict, or as an error that names its line.
 
-    Keys are matched to `columns` whatever their case and spacing, and other keys pass through. CSV cells stay
-    strings, and empty ones are left out.
+    The cells of a CSV file or a workbook are strings, and empty ones are left out.
+
+    Args:
+        path: A JSON Lines, JSON, CSV, TSV, Excel or OpenDocument file. `-` means standard input.
+        columns: The expected keys. They match whatever their case and spacing, and other keys pass through.
     """
     known = Columns(columns)
     with naming(path):
         data = read_bytes(path)
-        if data.startswith((b"PK\x03\x04", b"%PDF-")):
-            raise UnreadableError("is a workbook or a document. Save the rows as CSV or JSON Lines.")
-        text = _unwrap(decode(data))
-        found = _read_json(text, known) if _is_json(text, Path(path)) else read_table(text, known)
+        if data.startswith(b"%PDF-"):
+            raise UnreadableError("is a PDF. Save the rows as CSV, XLSX or JSON Lines.")
+        if data.startswith(WORKBOOK_SIGNATURES):
+            found: _Rows = read_workbook(data, known)
+        else:
+            text = _unwrap(decode(data))
+            found = _read_json(text, known) if _is_json(text, Path(path)) else read_table(text, known)
         name = display_name(path)
         rows = [_as_row(row, f"{name} {place}", known) for place, row in islice(found, MAX_ROWS + 1)]
         if len(rows) > MAX_ROWS:

@@ -1,16 +1,17 @@
-"""CSV and TSV as spreadsheets export them: any delimiter, with title rows above the header."""
+"""Rows under a header, from CSV, TSV or a workbook. Title rows may stand above the header."""
 
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from itertools import count
 from typing import Any
 
 from redraft.files.limits import MAX_FILE_BYTES, UnreadableError
+from redraft.files.workbook import cell_text, read_sheets
 
+_Rows = Iterator[tuple[str, dict[str, str] | UnreadableError]]
 _DELIMITERS = ",;\t|"
 _HEADER_ROWS = 30
 
@@ -35,45 +36,54 @@ class Columns:
         return re.sub(r"[\W_]+", "", name).casefold()
 
 
-@dataclass(frozen=True)
-class _Header:
-    delimiter: str
-    line: int
-    names: list[str]
+def sniff_delimiter(sample: str) -> str:
+    """The delimiter of these lines of CSV. A single column has none, and gets a comma."""
+    from clevercsv import Detector
+
+    # Prose in a quoted cell has more commas and semicolons than the table around it.
+    dialect = Detector().detect(re.sub(r'"[^"]*"', "cell", sample), delimiters=list(_DELIMITERS))
+    return dialect.delimiter if dialect and dialect.delimiter else ","
 
 
-def read_table(text: str, known: Columns) -> Iterator[tuple[str, dict[str, str] | UnreadableError]]:
+def read_table(text: str, known: Columns) -> _Rows:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))  # A cell may hold a whole contract.
     if not text.strip():
         return
-    header = _find_header(text, known)
-    if repeated := [name for name, count in Counter(header.names).items() if count > 1 and name in known]:
-        raise UnreadableError(f"has two columns named '{repeated[0]}'. Keep one.")
+    top = text[:100_000].split("\n")[:_HEADER_ROWS]
+    if (index := _find_header([re.split(f"[{_DELIMITERS}]", line) for line in top], known)) is None:
+        raise _no_header(known)
+    delimiter = sniff_delimiter(top[index])
     # With one column there is nothing to separate, so a comma is part of the text.
-    for line, cells in _records(text, header.delimiter if len(header.names) > 1 else "\0"):
-        if line <= header.line:
+    records = _records(text, delimiter if delimiter in top[index] else "\0")
+    yield from _name_rows(((f"line {line}", cells) for line, cells in records if line > index), known)
+
+
+def read_workbook(data: bytes, known: Columns) -> _Rows:
+    """The rows of every sheet that has a header. Other sheets hold notes or lists of choices."""
+    found = False
+    for sheet in read_sheets(data):
+        rows = [[cell_text(cell) for cell in row] for row in sheet.rows]
+        if (index := _find_header(rows[:_HEADER_ROWS], known)) is None:
             continue
-        if cells is None:
-            yield f"line {line}", UnreadableError("opens a quote that is never closed. Close or double it.")
-        elif any(cell.strip() for cell in cells) and not _repeats(header, cells, known):
-            yield f"line {line}", _name_cells(cells, header)
+        found = True
+        for (top, left), (bottom, _) in sheet.merged:
+            if index < top < len(rows) and left < len(rows[top]):
+                for row in rows[top : bottom + 1]:
+                    row[left] = rows[top][left]
+        places = (f"sheet '{sheet.name}' row {number}" for number in count(index + 1))
+        yield from _name_rows(zip(places, rows[index:], strict=False), known)
+    if not found:
+        raise _no_header(known)
 
 
-def _find_header(text: str, known: Columns) -> _Header:
-    """The first of the top rows that names the most columns, under the delimiter that makes it so."""
-    top = text[:100_000]
-    candidates = [
-        _Header(delimiter, line, [known.match(cell) for cell in cells])
-        for delimiter in _DELIMITERS
-        for line, cells in islice(_records(top, delimiter), _HEADER_ROWS)
-        if cells and any(cell in known for cell in cells)
-    ]
-    if not candidates:
-        raise UnreadableError(f"has no header row. Add one with names from: {known}.")
-    return max(
-        candidates,
-        key=lambda header: (sum(name in known for name in header.names), -header.line, len(header.names)),
-    )
+def _find_header(top: list[list[str]], known: Columns) -> int | None:
+    """The first of the rows that name the most columns."""
+    named = [len({known.match(cell) for cell in row if cell in known}) for row in top]
+    return named.index(max(named)) if any(named) else None
+
+
+def _no_header(known: Columns) -> UnreadableError:
+    return UnreadableError(f"has no header row. Add one with names from: {known}.")
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
@@ -98,14 +108,24 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]
         start += used
 
 
-def _repeats(header: _Header, cells: list[str], known: Columns) -> bool:
+def _name_rows(records: Iterator[tuple[str, list[str] | None]], known: Columns) -> _Rows:
+    """The first record is the header."""
+    names = [known.match(cell) for cell in next(records, ("", None))[1] or []]
+    if not any(name in known for name in names):
+        raise _no_header(known)
+    if repeated := [name for name, times in Counter(names).items() if times > 1 and name in known]:
+        raise UnreadableError(f"has two columns named '{repeated[0]}'. Keep one.")
+    for place, cells in records:
+        if cells is None:
+            yield place, UnreadableError("opens a quote that is never closed. Close or double it.")
+        elif any(cell.strip() for cell in cells[len(names) :]):
+            yield place, UnreadableError("has more cells than the header. Quote any cell that holds the delimiter.")
+        elif any(cell.strip() for cell in cells) and not _repeats(names, cells, known):
+            yield place, {name: cell.strip() for name, cell in zip(names, cells, strict=False) if name and cell.strip()}
+
+
+def _repeats(names: list[str], cells: list[str], known: Columns) -> bool:
     """Files joined end to end repeat their header."""
-    return len(cells) == len(header.names) and all(
-        len(cell) < 100 and known.match(cell) == name for cell, name in zip(cells, header.names, strict=True)
+    return len(cells) == len(names) and all(
+        len(cell) < 100 and known.match(cell) == name for cell, name in zip(cells, names, strict=True)
     )
-
-
-def _name_cells(cells: list[str], header: _Header) -> dict[str, str] | UnreadableError:
-    if any(cell.strip() for cell in cells[len(header.names) :]):
-        return UnreadableError(f"has more cells than the header. Quote any cell that holds {header.delimiter!r}.")
-    return {name: cell.strip() for name, cell in zip(header.names, cells, strict=False) if name and cell.strip()}

@@ -9,10 +9,9 @@ from redraft.errors import InputError
 from redraft.files.encoding import decode
 from redraft.files.limits import MAX_CHARACTERS, MAX_FILE_BYTES, MEGABYTE, UnreadableError
 
-_PDF, _ZIP = b"%PDF-", b"PK\x03\x04"
+_PDF, _ZIP, _OLD_OFFICE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _TOO_LARGE = f"is too large: over {MAX_FILE_BYTES // MEGABYTE} MB. Split it."
 _UNSUPPORTED = {
-    b"\xd0\xcf\x11\xe0": "is an old or encrypted Office file. Save it as DOCX or CSV, with no password.",
     b"{\\rtf": "is RTF. Save it as DOCX or as plain text.",
     b"\x1f\x8b": "is compressed. Unpack it first.",
     b"\x89PNG": "is an image. Run OCR on it first.",
@@ -32,6 +31,8 @@ def read_text(path: str | Path) -> str:
             from redraft.files.word import read_docx
 
             text = read_docx(data)
+        elif data.startswith(_OLD_OFFICE):
+            raise UnreadableError("is an old or encrypted Office file. Save it as DOCX or CSV, with no password.")
         else:
             text = decode(data)
         if len(text) > MAX_CHARACTERS:

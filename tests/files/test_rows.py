@@ -1,7 +1,11 @@
+import datetime
+
 import pytest
+import xlsxwriter
 
 from redraft.errors import InputError
 from redraft.files import read_rows
+from redraft.files.table import sniff_delimiter
 
 ROWS = [{"task": "Zoë, again", "max_words": "12"}, {"task": "b"}]
 
@@ -82,7 +86,8 @@ def test_a_bad_first_line_fails_alone_whatever_the_file_is_called(read, first):
         ("a,b\n1,2\n", "no header row.*task, max_words"),
         ("task,Task\n1,2\n", "two columns named 'task'"),
         ('[{"task": "a"},\n{"task": ]', "not valid JSON.*line 2"),
-        ("PK\x03\x04", "Save the rows as CSV"),
+        ("PK\x03\x04", "not a workbook, or is damaged"),
+        ("%PDF-1.7", "Save the rows as CSV"),
     ],
 )
 def test_a_file_with_no_usable_rows_is_refused(read, text, cause):
@@ -101,3 +106,41 @@ def test_a_row_that_repeats_a_key_fails_alone(read, text):
 def test_rows_after_an_open_quote_keep_their_own_quotes(read):
     spoilt, *rest = read('task,source\n"open,1\nplain,2\n"two\nlines",3\n')
     assert ("line 2" in str(spoilt), [row["task"] for row in rest]) == (True, ["plain", "two\nlines"])
+
+
+def test_semicolons_in_the_cells_do_not_change_the_delimiter(read):
+    assert read("task,criteria\n" + "a,short; kind; true; plain\n" * 9)[0]["criteria"] == "short; kind; true; plain"
+
+
+@pytest.mark.parametrize(
+    ("sample", "delimiter"),
+    [
+        ("Report, Q3\nname;price;qty\nA;1,20;3\nB;2,50;4\n", ";"),
+        ('task,source\nCheck,"' + "Some words; and more, of them.\n" * 50 + '"\n', ","),
+        ('"a"\t"b"\n', "\t"),
+        ("name\nAda\n", ","),
+    ],
+)
+def test_the_delimiter_is_found_under_a_title_and_around_prose(sample, delimiter):
+    assert sniff_delimiter(sample) == delimiter
+
+
+def test_a_workbook_gives_the_rows_of_its_visible_tables(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "rows.xlsx") as book:
+        book.add_worksheet("Notes").write("A1", "Fill in the next sheet.")
+        sheet = book.add_worksheet("Spring")
+        sheet.merge_range("B1:D1", "Spring campaign")
+        sheet.write_row("B3", ["Task", "Max Words", "Source"])
+        sheet.write_column("B4", ["Zoë, again", "b"])
+        sheet.merge_range("C4:C5", "")
+        sheet.write_formula("C4", "=6*2", None, 12)
+        sheet.write_datetime("D5", datetime.date(2024, 3, 15), book.add_format({"num_format": "dd/mm/yy"}))
+        old = book.add_worksheet("Old")
+        old.write_column("A1", ["task", "withdrawn"])
+        old.hide()
+    assert read_rows(tmp_path / "rows.xlsx", ["task", "max_words", "source"]) == [
+        {"task": "Zoë, again", "max_words": "12"},
+        {"task": "b", "max_words": "12", "source": "2024-03-15"},
+    ]
+    with pytest.raises(InputError, match="no header row"):
+        read_rows(tmp_path / "rows.xlsx", ["question"])

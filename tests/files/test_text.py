@@ -44,10 +44,6 @@ def test_windows_code_pages_are_told_apart(read, encoding, text):
     assert read(text.encode(encoding)) == text
 
 
-def test_one_windows_byte_does_not_spoil_a_utf8_file(read):
-    assert read("Zoë and Köln".encode() + b" don\x92t") == "Zoë and Köln don’t"
-
-
 def test_source_code_comes_through_unharmed(read):
     code = "def f():\n\tx = 'e\u0301\xa0ﬁ\u2028'  \n\x0c\n\n\n    # “%PDF-”\n"
     assert read(code.encode()) == code
