@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from redraft.cli.terminal import say
@@ -18,6 +19,7 @@ from redraft.home import home, private_folder
 
 FORMAT = 1
 FOLDER = "checkpoints"
+THREAD: RunnableConfig = {"configurable": {"thread_id": "cli", "checkpoint_ns": ""}}
 
 
 class Checkpoint:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from redraft.cli.pages import HtmlFile
+from redraft.cli.outputs import ExportFile, HtmlFile
 from redraft.graphs.launch import Launch
 
 
@@ -43,6 +43,10 @@ class Shared:
     ] = None
     json: Annotated[bool, Option("--json", help="Print the report instead of the output.")] = False
     html: HtmlFile = None
+    export: ExportFile = None
+    thread: Annotated[str | None, Option(metavar="NAME", help="Start or continue the conversation of this name.")] = (
+        None
+    )
 
 
 def chosen_options(shared: Shared, launch: Launch) -> tuple[str | None, dict[str, Any]]:

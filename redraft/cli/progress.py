@@ -16,7 +16,7 @@ _ORIGINS = {"first": "first draft", "given": "your draft", "fresh": "fresh draft
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
-class Laps:
+class Progress:
     def __init__(self) -> None:
         self._previous: str | None = None
         self._parts: dict[int, str] = {}

@@ -11,6 +11,7 @@ from typer import Option
 from redraft.errors import InputError
 
 Row = dict[str, Any]
+Exporter = Callable[[Any, Any, Path], None]
 SourceFile = Annotated[Path | None, Option(metavar="FILE", help="The source document: text, Markdown, PDF or DOCX.")]
 
 _PASSWORD = re.compile(r"(?<=://)([^:/@]*):.*(?=@)|(?<=[?&])\w*password=[^&]*&?", re.IGNORECASE)
@@ -35,6 +36,15 @@ class Launch:
     """The `producer` and the options that the graph's author chose. The command line's own come first."""
     separated: tuple[str, ...] = ()
     """The list inputs whose items may share one CSV cell, with commas or semicolons between them."""
+    exporters: Mapping[str, Exporter] = field(default_factory=dict)
+    """What `--export` can write, by lower-case suffix such as `.csv`. Each gets the graph, the report and the path.
+
+    One is called only when there is an output, verified or not. An error that it raises becomes one line, and exit 2.
+    """
+    after: Callable[[Any], int | None] | None = None
+    """Gets the report of a finished run, once it is shown. It may return another exit code, or raise `InputError`."""
+    threaded: bool = False
+    """Whether `--thread` may continue a conversation. The task then arrives as the last of the `messages`."""
 
 
 def shallow(inputs: Row) -> Row:

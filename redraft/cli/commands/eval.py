@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from redraft.cli.journal import AsJson, table
 from redraft.cli.measuring import Concurrency, ScorerName, Subject, for_each_graph, scorer_named, show_caveats
-from redraft.cli.pages import HtmlFile, save
+from redraft.cli.outputs import HtmlFile, save
 from redraft.cli.terminal import put, say
 from redraft.errors import InputError
 

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from redraft.cli.pages import HtmlFile
+from redraft.cli.outputs import HtmlFile
 
 
 def resume(

@@ -4,7 +4,7 @@ from typing import Annotated, cast
 from typer import Option
 
 from redraft.cli.journal import RunId, Url, opened, when
-from redraft.cli.pages import HtmlFile, save
+from redraft.cli.outputs import HtmlFile, save
 from redraft.cli.terminal import put
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from redraft.cli.journal import AsJson, GraphName, Url, opened, table
-from redraft.cli.pages import HtmlFile, save
+from redraft.cli.outputs import HtmlFile, save
 from redraft.cli.terminal import put
 
 

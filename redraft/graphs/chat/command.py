@@ -20,7 +20,7 @@ def chat(
     inputs = {"messages": _turns_in(history) if history else None}
     from redraft.graphs.chat.recipe import create_chat_graph
 
-    return Launch(create_chat_graph, inputs)
+    return Launch(create_chat_graph, inputs, threaded=True)
 
 
 def _turns_in(path: Path) -> list[dict[str, Any]]:
