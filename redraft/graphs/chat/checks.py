@@ -8,11 +8,19 @@ from redraft.checks.base import Check
 from redraft.checks.text import length
 from redraft.state.findings import CheckResult
 
-_LIMIT = re.compile(
-    r"\b(?P<subject>answers?|repl(?:y|ies)|responses?|respond|keep (?:it|them))\b[^.!?\n]{0,30}?\b"
+_MOST = (
     r"(?:(?:under|below|within|at most|(?:no|not) more than|(?:fewer|less) than|max(?:imum)?(?: of)?) "
-    r"(?P<most>[1-9]\d{0,4}) words|(?P<or_fewer>[1-9]\d{0,4}) words (?:or (?:fewer|less)|max|at most))",
-    re.IGNORECASE,
+    r"(?P<most>[1-9]\d{0,4}) words|(?P<or_fewer>[1-9]\d{0,4}) words (?:or (?:fewer|less)|max|at most))"
+)
+_REPLIES = r"(?:(?:all|your|the|every|each) ){0,2}(?:answers?|repl(?:y|ies)|responses?)"
+# Only an order sets a limit, so it opens its sentence: "Why are answers under 20 words discarded?" sets none.
+_LIMIT = re.compile(
+    r"(?:^|[.!?:;,])[ *-]{0,8}"
+    r"(?:(?:please|always|also|and|but|just|from now on|(?:can|could|will|would) you),? ){0,4}"
+    rf"(?:(?:answer|reply|respond|(?:keep|make|limit) (?:it|them|{_REPLIES})|{_REPLIES} (?:should|must))\b"
+    rf"(?:(?!\b(?:not|never|why|whether)\b)[^.!?\n]){{0,30}}?\b"
+    rf"|{_REPLIES}:? (?=[\w ]{{1,30}} words(?:[.,!]|$))){_MOST}",
+    re.IGNORECASE | re.MULTILINE,
 )
 _STANDING = re.compile(r"\b(?:answers|replies|responses|always|from now on|every (?:answer|reply))\b", re.IGNORECASE)
 _ABOUT_LENGTH = re.compile(
