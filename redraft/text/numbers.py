@@ -17,7 +17,8 @@ _WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _ORDINAL_WORDS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)}
 _ORDINAL_WORDS |= {word[:-1] + "ieth": 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9, "trillion": 10**12}
-_SUFFIXES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
+_SUFFIXES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "mln": 10**6, "b": 10**9, "bn": 10**9, "bln": 10**9}
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
 
 _WORD = f"(?:{'|'.join(_WORDS)})\\b"
 SCALE = f"(?:{'|'.join(_SCALES)})\\b"
@@ -37,6 +38,12 @@ _SCALED = rf"{_DIGITS}(?:[ -]?{SCALE})?"
 ORDINAL = rf"\b(?:\d{{1,3}}(?:st|nd|rd|th)|(?:(?:{_TENS.replace(' ', '|')})[ -])?(?:{'|'.join(_ORDINAL_WORDS)}))\b"
 NUMBER = rf"(?:{_SPELLED}(?: ?[(\[] ?{_SCALED} ?[)\]])?|{_SCALED}(?: ?\({_SPELLED}\))?)"
 SUFFIX = f"(?:{'|'.join(_SUFFIXES)})\\b"
+_PART = f"(?:{'|'.join(_PARTS)})"
+# Not "a third party", "two quarters of growth" or "the second half of the year".
+FRACTION = (
+    rf"\b(?:(?:one|two|three|four)-{_PART}s?\b(?![ -]part)|(?:an?|one) {_PART}(?= of\b)|(?:two thirds|one half)\b"
+    r"|(?<!first )(?<!second )(?<!-)half(?= (?:of|the|its|their)\b))"
+)
 
 
 def read_number(text: str) -> Decimal:
@@ -52,6 +59,12 @@ def readings(text: str) -> list[Decimal]:
     """`sixty (30)` says two things, and each must hold."""
     spelled = re.search(_SPELLED, text.lower()) if re.search(r"[(\[]", text) else None
     return list(dict.fromkeys([read_number(text), *([_read_words(spelled[0])] if spelled else [])]))
+
+
+def read_fraction(text: str) -> Decimal:
+    """The value of a match of `FRACTION`."""
+    *count, part = re.split("[ -]", text.lower())
+    return Decimal(_WORDS.get("".join(count), 1)) / _PARTS[part.removesuffix("s")]
 
 
 def _read_digits(digits: str) -> Decimal:

@@ -76,7 +76,7 @@ _OFTEN = r"(?<![\w-])(hourly|daily|weekly|monthly|quarterly|yearly|annual(?:ly)?
 # An amount may be said twice, as in "five dollars ($5) a month". The rate is that of both.
 _RATE_AFTER = re.compile(
     rf"(?:\)| ?\([^()]{{1,60}}\))? ?(?:(?:(?:per |/ ?)[a-z]+ ?)?(?:/ ?|(?:per|an?|each|every) )(?:(?:{_QUALIFIER}) )?"
-    rf"({'|'.join(_RATES.values())})\b|{_OFTEN})",
+    rf"({'|'.join(_RATES.values())})\b(?! (?:ago|earlier|later))|{_OFTEN})",
     re.IGNORECASE,
 )
 _RATE_BEFORE = re.compile(rf"{_OFTEN}(?: [a-z]+){{1,2}}(?: of| is|:) (?:[\w$€£%,. -]{{1,60}}\()?$", re.IGNORECASE)
@@ -84,6 +84,7 @@ _RATE_BEFORE = re.compile(rf"{_OFTEN}(?: [a-z]+){{1,2}}(?: of| is|:) (?:[\w$€�
 CURRENCY = f"(?<![a-z])(?:{'|'.join(_CURRENCIES.values())})(?![a-z])"
 CURRENCY_SIGNS = "$€£¥₹₩₪₺₽"
 COIN = f"(?:{'|'.join(_COINS.values())})(?![a-z])"
+PERCENT = r"(?:%|(?:per ?cent(?:um|age points?)?|pct|basis points?|bps)\b)"
 MEASURE = rf"(?:{'|'.join(_MEASURES.values())})\b"
 PERIOD = rf"(?:(?:{_QUALIFIER})[ -]){{0,3}}(?:{'|'.join(_PERIODS)})\b"
 

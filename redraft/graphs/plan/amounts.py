@@ -5,7 +5,8 @@ from decimal import Decimal
 from math import prod
 from typing import Literal
 
-from redraft.text.figures import Figure, find_figures, plain
+from redraft.text.figures import Figure, find_figures
+from redraft.text.idioms import plain
 
 Measure = Literal["cost", "time"]
 Amount = tuple[Decimal, str]
