@@ -29,7 +29,8 @@ def with_shared_options(command: Callable[..., Launch]) -> Callable[..., None]:
         _refuse_early(given)
         arguments = {name: given.pop(name) for name in own}
         options = Shared(**given)
-        common = {"task": read(Path("-")) if options.task == "-" else options.task, "draft": read(options.draft)}
+        stated = read(Path("-"), keep_markup=True) if options.task == "-" else options.task
+        common = {"task": stated, "draft": read(options.draft, keep_markup=True)}
         launch = command(**arguments)
         _refuse_unsupported(launch, options)
         from redraft.cli.runs import start

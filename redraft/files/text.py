@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from redraft.errors import InputError
+from redraft.files import webpage
 from redraft.files.encoding import decode
 from redraft.files.limits import MAX_CHARACTERS, MAX_FILE_BYTES, MEGABYTE, UnreadableError
 
@@ -19,8 +20,13 @@ _UNSUPPORTED = {
 }
 
 
-def read_text(path: str | Path) -> str:
-    """The text of a plain file, a PDF or a DOCX. The path `-` means standard input."""
+def read_text(path: str | Path, *, keep_markup: bool = False) -> str:
+    """The text of a plain file, or the text that a reader takes as live in a PDF, a DOCX or an HTML page.
+
+    Args:
+        path: The file. `-` means standard input.
+        keep_markup: Return HTML as it is written, for when the markup is the work.
+    """
     with naming(path):
         data = read_bytes(path)
         if data[:1024].lstrip(b"\xef\xbb\xbf\r\n\t ").startswith(_PDF):
@@ -35,6 +41,8 @@ def read_text(path: str | Path) -> str:
             raise UnreadableError("is an old or encrypted Office file. Save it as DOCX or CSV, with no password.")
         else:
             text = decode(data)
+            if not keep_markup and (Path(path).suffix.lower() in webpage.SUFFIXES or webpage.is_page(text)):
+                text = webpage.read_html(text)
         if len(text) > MAX_CHARACTERS:
             raise UnreadableError(f"is too large: over {MAX_CHARACTERS:,} characters. Split it.")
         return text

@@ -12,7 +12,9 @@ from redraft.errors import InputError
 
 Row = dict[str, Any]
 Exporter = Callable[[Any, Any, Path], None]
-SourceFile = Annotated[Path | None, Option(metavar="FILE", help="The source document: text, Markdown, PDF or DOCX.")]
+SourceFile = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="A source document: text, Markdown, HTML, PDF or DOCX. Repeatable.")
+]
 
 _PASSWORD = re.compile(r"(?<=://)([^:/@]*):.*(?=@)|(?<=[?&])\w*password=[^&]*&?", re.IGNORECASE)
 
@@ -56,15 +58,25 @@ def shallow(inputs: Row) -> Row:
     return inputs
 
 
-def read(path: Path | None) -> str | None:
-    """The text of a file option. An empty file is an error, since a graph would take it for no input at all."""
+def read(paths: Path | list[Path] | None, *, keep_markup: bool = False) -> str | None:
+    """The text of a file option. Several files are joined, each under its name."""
+    texts = read_each([paths] if isinstance(paths, Path) else paths or [], keep_markup=keep_markup)
+    if len(texts) < 2:
+        return next(iter(texts.values()), None)
+    return "\n\n".join(f"# {name}\n\n{text.strip()}" for name, text in texts.items())
+
+
+def read_each(paths: list[Path], *, keep_markup: bool = False) -> dict[str, str]:
+    """Each file's text, by its name. An empty file is an error, since a graph would take it for no input at all."""
     from redraft.files import read_text
 
-    if path is None:
-        return None
-    if not (text := read_text(path)).strip():
-        raise InputError(f"{path} is empty. Give a file with content, or leave the option out.")
-    return text
+    paths = list(dict.fromkeys(paths))
+    distinct = len({path.name for path in paths}) == len(paths)
+    texts = {path.name if distinct else str(path): read_text(path, keep_markup=keep_markup) for path in paths}
+    for path, text in zip(paths, texts.values(), strict=True):
+        if not text.strip():
+            raise InputError(f"{path} is empty. Give a file with content, or leave the option out.")
+    return texts
 
 
 def without_password(value: Any) -> Any:

@@ -98,5 +98,5 @@ def test_a_file_past_a_limit_is_refused(tmp_path, read):
 
 
 def test_document_libraries_are_imported_late():
-    code = "import sys, redraft.files; sys.exit('pypdf' in sys.modules or 'docx' in sys.modules)"
+    code = "import sys, redraft.files; sys.exit('pypdfium2' in sys.modules or 'docx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,7 +1,9 @@
+import re
 import zipfile
 
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
@@ -108,3 +110,65 @@ def test_a_bad_archive_is_refused_with_its_cause(tmp_path, member, size, cause):
         archive.writestr(member, bytes(size))
     with pytest.raises(InputError, match=cause):
         read_text(tmp_path / "file.docx")
+
+
+def add_xml(document, body):
+    document.element.body.insert(0, parse_xml(f"<w:p {nsdecls('w', 'm')}>{body}</w:p>"))
+
+
+@pytest.mark.parametrize("setting", ["strike", "double_strike", "hidden"])
+@pytest.mark.parametrize("where", ["run", "character style", "inherited style"])
+def test_struck_and_hidden_text_is_left_out(document, read, setting, where):
+    base, derived = (document.styles.add_style(name, WD_STYLE_TYPE.CHARACTER) for name in ("Old", "Older"))
+    derived.base_style = base
+    paragraph = document.add_paragraph("Ada pays ")
+    old = paragraph.add_run("$5,000 ", {"run": None, "character style": base, "inherited style": derived}[where])
+    setattr((old if where == "run" else base).font, setting, True)
+    setattr(paragraph.add_run("$4,000", derived).font, setting, False)
+    assert read() == ["Ada pays $4,000"]
+
+
+def test_a_raised_digit_does_not_join_the_figure_before_it(document, read):
+    paragraph = document.add_paragraph()
+    for text in ("$5,000", "1", "2", " for 10", "6", " units on the 1", "st"):
+        paragraph.add_run(text).font.superscript = len(text) < 3
+    assert read() == ["$5,000^12 for 10^6 units on the 1st"]
+
+
+def test_merged_cells_keep_the_columns_in_line(document, read):
+    table = document.add_table(3, 3)
+    table.cell(0, 0).merge(table.cell(0, 1)).text = "Service"
+    table.cell(1, 0).merge(table.cell(2, 0)).text = "Support"
+    for (row, column), text in {(0, 2): "Fee", (1, 1): "Day", (1, 2): "$5", (2, 1): "Night", (2, 2): "$9"}.items():
+        table.cell(row, column).text = text
+    assert read() == ["Service | Service | Fee\nSupport | Day | $5\nSupport | Night | $9"]
+
+
+def test_an_equation_keeps_its_structure(document, read):
+    def part(name, text):
+        return f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>"
+
+    fraction = f"<m:f>{part('num', 'days-1')}{part('den', '365')}</m:f>"
+    power = f"<m:sSup><m:e><m:d>{part('e', '1+r')}</m:d></m:e>{part('sup', '2')}</m:sSup>"
+    add_xml(document, f"<w:r><w:t>Fee=</w:t></w:r><m:oMath>{fraction}<m:r><m:t>×</m:t></m:r>{power}</m:oMath>")
+    assert read() == ["Fee=(days-1)/365×(1+r)^2"]
+
+
+def test_tick_boxes_lists_and_symbols_are_read(document, read):
+    def field(kind):
+        return f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{kind}</w:ffData></w:fldChar></w:r>'
+
+    choices = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="Net 30"/><w:listEntry w:val="Net 60"/></w:ddList>'
+    symbol = '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>'
+    add_xml(document, field("<w:checkBox><w:checked/></w:checkBox>") + field("<w:checkBox/>") + symbol + field(choices))
+    assert read() == ["☒☐≥Net 60"]
+
+
+def test_strict_open_xml_reads_like_the_usual_kind(document, read, tmp_path):
+    document.add_paragraph("Ada pays.", "List Number")
+    assert read() == ["1. Ada pays."]
+    usual = rb"http://schemas.openxmlformats.org/(wordprocessingml|officeDocument)/2006/"
+    with zipfile.ZipFile(tmp_path / "file.docx") as old, zipfile.ZipFile(tmp_path / "strict.docx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(usual, rb"http://purl.oclc.org/ooxml/\1/", old.read(name)))
+    assert read_text(tmp_path / "strict.docx") == "1. Ada pays.\n"

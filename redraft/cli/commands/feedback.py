@@ -17,7 +17,7 @@ def feedback(
     url: Url = None,
 ) -> None:
     """Record that a run's output was wrong, and what it should have been."""
-    gold = read(correct)
+    gold = read(correct, keep_markup=True)
     with opened(url) as journal:
         journal.feedback(run_id, correct=gold, reason=reason)
         without_source = "source" in journal.run(run_id)["withheld"]
