@@ -10,21 +10,27 @@ from redraft.errors import ProviderError
 from redraft.models.local import engine
 from redraft.models.providers import PROVIDERS, compatible_server
 from redraft.models.request import Request
+from redraft.models.spec import ModelSpec
 
 LOCAL_REPLY_TOKENS = 1024
 SAMPLING_TEMPERATURE = 0.8
 OLLAMA_REPLY_TOKENS = 2048
 
 
-def connect(prefix: str, name: str) -> BaseChatModel:
+def connect(prefix: str, name: str, spec: ModelSpec) -> BaseChatModel:
     """This may download a model, so it is called at the first request and off the event loop."""
     if prefix == "local":
         return _embedded(name)
     provider = PROVIDERS[prefix]
     arguments = {"model": name, **provider.arguments}
-    if prefix == "openai" and (url := compatible_server()):
-        key = os.environ.get("OPENAI_API_KEY") or "unused"
+    if prefix == "openai" and (url := spec.base_url or compatible_server()):
+        key = (not spec.base_url and os.environ.get("OPENAI_API_KEY")) or "unused"
         arguments |= {"base_url": url, "api_key": key, "use_responses_api": False}
+    if spec.base_url:
+        arguments["base_url"] = spec.base_url
+    if spec.api_key_env:
+        arguments["api_key"] = os.environ[spec.api_key_env]
+    arguments |= spec.settings
     client: BaseChatModel = getattr(importlib.import_module(provider.module), provider.client)(**arguments)
     return client
 

@@ -4,8 +4,10 @@ import os
 import random
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import Literal
 
 ATTEMPTS = 3
 LONGEST_WAIT = 60.0
@@ -13,6 +15,29 @@ LONGEST_WAIT = 60.0
 _DROPPED = {"ConnectionError", "TransportError", "APIConnectionError", "ClientConnectionError"}
 _KEY = re.compile(r"\b(?:sk-|AIza)[\w*.-]{8,}|(?<=Bearer )\S+|(?<=[?&]key=)[^&\s]+|(?<=://)[^/\s@]+(?=@)")
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: Literal["throttled", "passing", "fatal", "request"]
+    """`fatal`: no call will succeed until someone acts. `request`: only this request is at fault."""
+    wait: float | None = None
+    """The seconds that the provider asked for."""
+
+    @property
+    def transient(self) -> bool:
+        return self.kind in ("throttled", "passing")
+
+
+def classify(error: BaseException) -> Failure:
+    causes = list(_causes(error))
+    wait = next((delay for cause in causes if (delay := _retry_after(cause)) is not None), None)
+    statuses = {getattr(cause, name, None) for cause in causes for name in ("status_code", "code")}
+    if statuses & {401, 402, 403, 404, "insufficient_quota"}:
+        return Failure("fatal")
+    if statuses & {429, 529}:
+        return Failure("throttled", wait)
+    return Failure("passing", wait) if any(map(_transient, causes)) else Failure("request")
 
 
 def retry_delay(error: BaseException, attempt: int) -> float | None:

@@ -3,7 +3,7 @@
 import json
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +14,7 @@ from langchain_core.runnables import Runnable
 from redraft.models import clients, replies
 from redraft.models.providers import PROVIDERS, compatible_server, parse_spec
 from redraft.models.request import Reply, Request
+from redraft.models.spec import ModelSpec, as_spec
 from redraft.state.report import no_usage
 
 
@@ -34,6 +35,11 @@ class Model(ABC):
     """Whether the loop retries it. A client that the user built has retries of its own."""
     embedded = False
 
+    @property
+    def limit_key(self) -> Hashable:
+        """Equal for models whose calls count toward the same rate limit."""
+        return self.name
+
     def load(self) -> None:  # noqa: B027  Most have nothing to load.
         """Do the slow, blocking part of getting ready."""
 
@@ -47,11 +53,12 @@ class Model(ABC):
 class ChatModel(Model):
     loaded = False
 
-    def __init__(self, source: str | BaseChatModel) -> None:
+    def __init__(self, source: str | ModelSpec | BaseChatModel) -> None:
         self._loading = threading.Lock()
         self._ollama_limit: int | None = None
-        if isinstance(source, str):
-            self.name = source.strip()
+        self._spec = None if isinstance(source, BaseChatModel) else as_spec(source)
+        if not isinstance(source, BaseChatModel):
+            self.name = str(source).strip()
             self._prefix, self._model = parse_spec(source)
             self.timeout = PROVIDERS[self._prefix].timeout
             self.retried = True
@@ -66,8 +73,8 @@ class ChatModel(Model):
         with self._loading:
             if self.loaded:
                 return
-            if not hasattr(self, "_chat"):
-                self._chat = clients.connect(self._prefix, self._model)
+            if self._spec:
+                self._chat = clients.connect(self._prefix, self._model, self._spec)
             if self.embedded:
                 self.name = f"local:{getattr(self._chat, 'model_name', '')}"
             if self._prefix == "ollama":
@@ -126,6 +133,8 @@ class ChatModel(Model):
         return reply
 
     def _cost(self, reply: Reply) -> float | None:
+        if self._spec and (own := self._spec.price):
+            return (reply.usage["input_tokens"] * own.input + reply.usage["output_tokens"] * own.output) / 1e6
         provider = PROVIDERS.get(self._prefix)
         if provider and provider.price_list is None:
             return 0.0

@@ -8,6 +8,7 @@ from typing import Any
 
 from redraft.errors import InputError, missing_extra
 from redraft.models.local import weights
+from redraft.models.spec import ModelSpec, as_spec
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,10 @@ def default_spec() -> str:
     return os.environ.get("REDRAFT_MODEL") or next(keyed, "local")
 
 
-def parse_spec(spec: str) -> tuple[str, str]:
+def parse_spec(given: str | ModelSpec) -> tuple[str, str]:
     """The provider and the model's name. Refuses, offline, whatever cannot work."""
+    own = as_spec(given)
+    spec = own.spec
     prefix, _, name = spec.strip().partition(":")
     if prefix not in PROVIDERS:
         raise InputError(
@@ -69,7 +72,10 @@ def parse_spec(spec: str) -> tuple[str, str]:
         weights.validate(name)
     elif not name:
         raise InputError(f"The model {spec!r} has no name. Use {prefix}:NAME.")
-    if provider.keys and not _has_key(provider) and not (prefix == "openai" and compatible_server()):
+    if own.api_key_env and not os.environ.get(own.api_key_env):
+        raise InputError(f"{spec} needs a key. Set {own.api_key_env}.")
+    keyed = own.api_key_env or (prefix == "openai" and (own.base_url or compatible_server()))
+    if provider.keys and not _has_key(provider) and not keyed:
         raise InputError(f"{spec} needs a key. Set {provider.keys[0]}, or use the model 'local'.")
     return prefix, name
 

@@ -9,8 +9,9 @@ from langchain_core.runnables import Runnable
 from redraft.errors import InputError
 from redraft.models.agent import Agent
 from redraft.models.model import ChatModel, Model
+from redraft.models.spec import ModelSpec
 
-ModelLike: TypeAlias = str | Runnable[Any, Any] | Model
+ModelLike: TypeAlias = str | ModelSpec | Runnable[Any, Any] | Model
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class ResolvedRole:
 def as_model(source: ModelLike) -> Model:
     if isinstance(source, Model):
         return source
-    if isinstance(source, str | BaseChatModel):
+    if isinstance(source, str | ModelSpec | BaseChatModel):
         return ChatModel(source)
     if isinstance(source, Runnable):
         return Agent(source)
