@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from redraft.errors import InputError
 from redraft.state.findings import CheckResult, Finding
-from redraft.state.report import CRITIC, REPLY
+from redraft.state.report import CRITIC, REPLY, WHOLE_DRAFT
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Check:
 CheckLike: TypeAlias = Check | Callable[..., Any]
 
 
-def named(checks: Iterable[CheckLike]) -> list[Check]:
+def named(checks: Iterable[CheckLike], reserved: Iterable[str] = ()) -> list[Check]:
     """Each as a `Check`, under a name that no other has."""
-    taken, result = {CRITIC, REPLY}, []
+    taken, result = {CRITIC, REPLY, WHOLE_DRAFT, *reserved}, []
     for given in checks:
         check = given if isinstance(given, Check) else _from_function(given)
         name, copies = check.name, 1

@@ -1,28 +1,29 @@
 """Writes what a check or the critic said into a draft's record."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from redraft.decisions.ranking import digest, was_checked
-from redraft.decisions.verdicts import Verdict
 from redraft.state.findings import CheckResult, Finding
 from redraft.state.report import (
     CRITIC,
     REPLY,
+    SECOND_OPINION,
+    UNANSWERABLE,
     CheckRecord,
     FindingRecord,
     Iteration,
     Outcome,
+    Usage,
     blockers,
     new_iteration,
     recorded,
 )
 
-DISPUTE = "dispute:"
-"""Starts the id of a criterion that asks whether a disputed finding is intended."""
-
 
 def not_run(name: str) -> CheckRecord:
-    return {"name": name, "kind": "model" if name == CRITIC else "objective", "outcome": "not_run", "share": 0.0}
+    kind: Literal["objective", "model"] = "model" if name in (CRITIC, SECOND_OPINION) else "objective"
+    return {"name": name, "kind": kind, "outcome": "not_run", "share": 0.0}
 
 
 def unchecked(iteration: Iteration, names: Sequence[str]) -> Iteration:
@@ -61,39 +62,33 @@ def with_error(iteration: Iteration, name: str, issue: str) -> Iteration:
     return with_result(iteration, name, CheckResult([Finding(issue, kind="error")]), "error")
 
 
+def with_usage(iteration: Iteration, name: str, usage: Usage) -> Iteration:
+    """A check that called a model is not objective, whatever it is."""
+    if not usage["calls"]:
+        return iteration
+    checks: list[CheckRecord] = [{**c, "kind": "model"} if c["name"] == name else c for c in iteration["checks"]]
+    return {**iteration, "checks": checks, "spent": {**iteration.get("spent", {}), name: usage}}
+
+
+def outcome_of(iteration: Iteration, name: str) -> Outcome | None:
+    return next((check["outcome"] for check in iteration["checks"] if check["name"] == name), None)
+
+
+def proofs(iteration: Iteration) -> list[FindingRecord]:
+    """The blockers that do not wait for the critic's ruling."""
+    return [f for f in blockers(iteration["findings"]) if not f.get("suspicion") or f["kind"] == UNANSWERABLE]
+
+
+def declined(iteration: Iteration) -> str | None:
+    """The reason, if the draft only says why the task cannot be done."""
+    return next((f["issue"] for f in blockers(iteration["findings"]) if f["kind"] == UNANSWERABLE), None)
+
+
 def ready_for_critic(iteration: Iteration) -> bool:
-    """It passed the objective checks, or failed them only on points that the producer may and does dispute."""
-    if not any(check["name"] == CRITIC and check["outcome"] == "not_run" for check in iteration["checks"]):
+    """Every check has run, and what is open is only suspected, or is disputed by the producer."""
+    if outcome_of(iteration, CRITIC) != "not_run":
         return False
-    open_points = blockers(iteration["findings"])
-    outcomes = {check["outcome"] for check in iteration["checks"] if check["kind"] == "objective"}
-    if not open_points:
-        return outcomes <= {"passed"}
-    arguable = all(f.get("suspicion") or (f["disputable"] and iteration["dispute"]) for f in open_points)
-    return arguable and outcomes <= {"passed", "failed"}
-
-
-def with_verdict(iteration: Iteration, verdict: Verdict) -> Iteration:
-    upheld = [r["id"] for r in verdict.rulings if r["id"].startswith(DISPUTE) and r["passed"]]
-    disputed = blockers(iteration["findings"])
-    iteration = _waive(iteration, [disputed[int(name.removeprefix(DISPUTE))] for name in upheld])
-    return {
-        **with_result(iteration, CRITIC, CheckResult(verdict.findings, verdict.share)),
-        "rulings": [*iteration["rulings"], *verdict.rulings],
-        "score": iteration["score"] if verdict.score is None else verdict.score,
-        "strengths": verdict.strengths,
-        "alternative": verdict.alternative,
-    }
-
-
-def _waive(iteration: Iteration, waived: Sequence[FindingRecord]) -> Iteration:
-    findings: list[FindingRecord] = [
-        {**finding, "severity": "advisory", "waived": True} if finding in waived else finding
-        for finding in iteration["findings"]
-    ]
-    cleared = {f["check"] for f in waived} - {f["check"] for f in blockers(findings)}
-    checks: list[CheckRecord] = [
-        {**check, "outcome": "passed", "share": 1.0} if check["name"] in cleared else check
-        for check in iteration["checks"]
-    ]
-    return {**iteration, "findings": findings, "checks": checks}
+    if declined(iteration):
+        return True
+    ran = all(check["outcome"] in ("passed", "failed") for check in iteration["checks"] if check["name"] != CRITIC)
+    return ran and all(finding["disputable"] and iteration["dispute"] for finding in proofs(iteration))

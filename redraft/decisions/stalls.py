@@ -1,4 +1,4 @@
-"""Whether the last lap got anywhere."""
+"""Whether the last iteration got anywhere."""
 
 import re
 from collections.abc import Sequence

@@ -12,9 +12,15 @@ from pydantic import BaseModel, Field, StrictBool, ValidationError
 
 from redraft.prompts.critic import SENTINEL
 from redraft.state.findings import Criterion, Finding
-from redraft.state.report import Ruling
+from redraft.state.report import UNANSWERABLE, Ruling
 from redraft.state.validation import first_problem
 
+ASKED, DISPUTE = "criterion ", "dispute:"
+"""How the id starts of a criterion that the user gave, and of one that asks whether a finding is a real fault."""
+OPTIONAL = "optional_criterion"
+"""The kind of the finding for an optional criterion that is not met."""
+ANOTHER_FAULT = Criterion("Another fault.", required=None)
+LOWEST_PASS = 0.3
 PROOF_WORDS = 3
 UNPROVEN = "The critic passed this without a quote that could be confirmed: "
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑–—", "''\"\"----", "*_`")
@@ -50,31 +56,44 @@ class _Answer(BaseModel):
     alternative: str | None = None
 
 
-def read_sentinel(text: str) -> Verdict:
+def read_sentinel(text: str, criteria: Sequence[Criterion] = ()) -> Verdict:
+    """A pass settles the disputes too. A failure does not say which criterion it is about."""
     if not text.strip():
         raise UnusableVerdict("It was empty.")
-    return Verdict([], 1.0) if text.strip() == SENTINEL else Verdict([Finding(text.strip())], 0.0)
+    if text.strip() != SENTINEL:
+        return Verdict([Finding(text.strip())], 0.0)
+    disputes = [criterion for criterion in criteria if criterion.id.startswith(DISPUTE)]
+    return Verdict([], 1.0, [_confirmed(_Ruling(id=0, passed=True), criterion, "") for criterion in disputes])
 
 
 def read_structured(text: str, criteria: Sequence[Criterion], draft: str, target: float | None) -> Verdict:
-    answer = _parse(text)
-    numbers = set(range(1, len(criteria) + 1))
-    if missing := numbers - {ruling.id for ruling in answer.criteria}:
+    answer, asked = _parse(text), dict(enumerate(criteria, 1))
+    if missing := asked.keys() - {ruling.id for ruling in answer.criteria}:
         raise UnusableVerdict(f"It has no ruling on criteria {', '.join(map(str, sorted(missing)))}.")
     # Of two rulings on one criterion the harsher stands, and a fault outside the criteria still counts.
     harshest = {r.id: r for r in sorted(answer.criteria, key=lambda r: (_blocks(r), not r.passed))}
-    rulings = [
-        _confirmed(given, criteria[number - 1] if number in numbers else Criterion("Another fault.", None), draft)
-        for number, given in sorted(harshest.items(), key=lambda item: (item[0] not in numbers, item[0]))
+    ruled = [
+        (criterion := asked.get(number, ANOTHER_FAULT), _confirmed(harshest[number], criterion, draft))
+        for number in sorted(harshest, key=lambda number: (number not in asked, number))
     ]
-    cited = {criterion.id for criterion in criteria if criterion.required and criterion.id}
-    findings = [_finding(ruling, cite=ruling["id"] in cited) for ruling in rulings if not ruling["passed"]]
-    if target is not None and answer.score < target:
-        issue = f"The critic scored it {answer.score:g}, under the target of {target:g}."
+    findings = [_finding(ruling, criterion) for criterion, ruling in ruled if not ruling["passed"]]
+    share = sum(c.weight for c, ruling in ruled if ruling["passed"]) / sum(c.weight for c, _ in ruled)
+    # With weights or optional criteria, the user has said how a draft is scored.
+    score = share if any(c.required is False or c.weight != 1 for c in criteria) else answer.score
+    if target is not None and score < target:
+        issue = f"The critic scored it {score:.3g}, under the target of {target:g}."
         findings.append(Finding(issue, answer.alternative or "", kind="target_score", subject="score"))
+    if _contradicts(answer.score, findings) and criteria[0].id != UNANSWERABLE:
+        raise UnusableVerdict(f"It scores the draft {answer.score:g}, yet fails no criterion. Make the two agree.")
     strengths = " ".join(answer.strengths) if isinstance(answer.strengths, list) else answer.strengths
-    share = sum(ruling["passed"] for ruling in rulings) / len(rulings)
-    return Verdict(findings, share, rulings, answer.score, strengths or "", answer.alternative or "")
+    return Verdict(findings, share, [ruling for _, ruling in ruled], score, strengths or "", answer.alternative or "")
+
+
+def _contradicts(score: float, findings: list[Finding]) -> bool:
+    """Whether the rulings pass a draft that the score calls worthless."""
+    if any(finding.severity == "blocking" or finding.kind == OPTIONAL for finding in findings):
+        return False
+    return score == 0 if findings else score < LOWEST_PASS
 
 
 def quoted_in(quote: str, text: str) -> bool:
@@ -110,9 +129,9 @@ def _blocks(given: _Ruling) -> bool:
 def _confirmed(given: _Ruling, criterion: Criterion, draft: str) -> Ruling:
     quote, issue = (given.quote or "").strip(), (given.issue or "").strip()
     passed = given.passed and not _blocks(given)
-    blocking = not passed and (_blocks(given) or bool(criterion.required))
+    blocking = not passed and (_blocks(given) if criterion.required is None else criterion.required)
     if passed and criterion.proof is not None and not _proves(quote, criterion.proof):
-        passed, blocking, quote, issue = False, True, "", UNPROVEN + criterion.text
+        passed, blocking, quote, issue = False, criterion.required is not False, "", UNPROVEN + criterion.text
     return {
         "id": criterion.id or str(given.id),
         "criterion": criterion.text,
@@ -130,14 +149,15 @@ def _proves(quote: str, text: str) -> bool:
     return weighty and quoted_in(quote, text)
 
 
-def _finding(ruling: Ruling, *, cite: bool) -> Finding:
+def _finding(ruling: Ruling, criterion: Criterion) -> Finding:
+    cite = criterion.required and criterion.id and not criterion.id.startswith((ASKED, DISPUTE, UNANSWERABLE))
     issue = ruling["issue"] or f"Not met: {ruling['criterion']}"
     return Finding(
         f"{ruling['id']}: {issue}" if cite else issue,
         ruling["fix"],
         ruling["quote"],
         "blocking" if ruling["blocking"] else "advisory",
-        kind="criterion",
+        kind=OPTIONAL if criterion.required is False else "criterion",
         subject=ruling["id"],
     )
 

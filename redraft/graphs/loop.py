@@ -16,6 +16,7 @@ from redraft.nodes.detect_stall import detect_stall
 from redraft.nodes.escalate import escalate
 from redraft.nodes.producer import producer
 from redraft.nodes.route import route
+from redraft.nodes.second_opinion import second_opinion
 from redraft.runtime.branch import branch
 from redraft.runtime.config import LoopConfig
 from redraft.runtime.node import Node
@@ -48,7 +49,12 @@ class CustomWiring(ABC):
 
 def build(loop: LoopConfig) -> Graph:
     graph = new_builder(loop, LoopState, producer, checks, critic, count_iteration, detect_stall, compact, escalate)
-    branch(graph, opening(graph, loop), first_drafts)
+    start = opening(graph, loop)
+    branch(graph, start, first_drafts)
+    if loop.has_opinions:
+        graph.add_node("second_opinion", Node(second_opinion, loop))
+        graph.add_edge(start, "second_opinion")
+        branch(graph, "second_opinion", after_opinions)
     if loop.router:
         branch(graph, "producer", after_producer)
     else:
@@ -61,7 +67,7 @@ def build(loop: LoopConfig) -> Graph:
 
 def inner_loop(recipe: AnyRecipe, outer: LoopConfig) -> Graph:
     """The loop as a subgraph, with the outer's roles. The caller's checks and criteria are about the whole."""
-    roles = {name: value for name, value in outer.options.items() if name in ("critic", "reviser", "models")}
+    roles = {name: value for name, value in outer.options.items() if name in ("critic", "quorum", "reviser", "models")}
     return build(LoopConfig(recipe, outer.given_producer, cast(Options, roles)))
 
 
@@ -93,6 +99,10 @@ def after_producer(state: LoopState) -> Literal["checks", "finalize"]:
     """A request that was routed past reflection still goes round the loop if its reply was not whole."""
     whole = state["pending"] and not state["pending"][0]["findings"]
     return "finalize" if state["skip"] and whole and not state["iterations"] else "checks"
+
+
+def after_opinions(state: LoopState) -> Literal["checks"] | list[Send]:
+    return [] if state["skip"] else "checks"
 
 
 def after_critic(state: LoopState) -> Literal["count_iteration", "escalate", "finalize"]:

@@ -1,10 +1,12 @@
 """Who plays the producer, the critic and the reviser."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool
 
 from redraft.errors import InputError
 from redraft.models.agent import Agent
@@ -23,6 +25,8 @@ class Role:
     temperature: float | None = None
     instructions: str = ""
     """A persona or standing orders, added to the role's system prompt."""
+    tools: Sequence[BaseTool | Callable[..., Any]] = ()
+    """For a critic: LangChain tools or plain functions that it may call before it rules."""
 
     def __post_init__(self) -> None:
         if self.temperature is not None and not 0 <= self.temperature <= 2:
@@ -36,6 +40,7 @@ class ResolvedRole:
     model: Model
     temperature: float | None = None
     instructions: str = ""
+    tools: Sequence[BaseTool] = ()
 
 
 def as_model(source: ModelLike) -> Model:

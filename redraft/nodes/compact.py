@@ -1,6 +1,6 @@
-"""Rebuilds both histories from the record, so that prompts do not grow with the laps."""
+"""Rebuilds the producer's history from the record, so that prompts do not grow with the iterations."""
 
-from redraft.decisions.histories import critic_history, fresh_history, producer_history
+from redraft.decisions.histories import fresh_history, producer_history
 from redraft.runtime.node import NodeContext
 from redraft.state.run import LoopState, Update
 
@@ -12,4 +12,4 @@ async def compact(state: LoopState, node: NodeContext) -> Update:
     else:
         turns = producer_history(iterations, settings, node.loop.recipe.language)
     node.emit("compact", characters=sum(len(turn["content"]) for turn in turns))
-    return {"producer_history": turns, "critic_history": critic_history(iterations, settings)}
+    return {"producer_history": turns}

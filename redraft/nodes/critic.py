@@ -1,14 +1,13 @@
-"""Has the critic judge a draft that passed the objective checks, and closes the lap."""
+"""Has the critic judge a draft that passed the objective checks, and closes the iteration."""
 
 from langgraph.types import Overwrite
 
 from redraft.decisions import ranking
-from redraft.decisions.outcomes import ready_for_critic, with_error, with_verdict
-from redraft.nodes.checks import run_checks
-from redraft.runtime.budget import Stopped
+from redraft.decisions.outcomes import declined, outcome_of, ready_for_critic
+from redraft.runtime.checking import run_checks
 from redraft.runtime.node import NodeContext
 from redraft.runtime.review import review
-from redraft.state.report import CRITIC, Iteration, Usage, add_usage
+from redraft.state.report import CRITIC, SECOND_OPINION, Iteration, Usage, add_usage
 from redraft.state.run import LoopState, Stop, Update
 
 
@@ -17,7 +16,7 @@ async def critic(state: LoopState, node: NodeContext) -> Update:
         return {"halt": state["failures"][-1] if state["failures"] else state["halt"], "failures": Overwrite([])}
     drafts, halt = await _judge_until_one_passes(state, node)
     chosen = drafts.pop(ranking.best(drafts))
-    usage = _lap_usage(node.budget.total(), state["iterations"])
+    usage = _usage_since(node.budget.total(), state["iterations"])
     rivals = [{"draft": d["draft"], "checks": d["checks"], "findings": d["findings"]} for d in drafts]
     chosen = {**chosen, "candidates": [*chosen["candidates"], *rivals], "usage": usage, "seconds": usage["seconds"]}
     passed = ranking.is_verified(chosen)
@@ -26,7 +25,7 @@ async def critic(state: LoopState, node: NodeContext) -> Update:
         "iterations": [*state["iterations"], chosen],
         "pending": Overwrite([]),
         "failures": Overwrite([]),
-        "halt": {"reason": "passed", "error": None} if passed else halt,
+        "halt": _conclusion(chosen) or halt,
     }
 
 
@@ -40,39 +39,40 @@ async def _judge_until_one_passes(state: LoopState, node: NodeContext) -> tuple[
         return drafts, {"reason": "time_budget", "error": None}
     if state["halt"]:
         return drafts, state["halt"]
-    role = node.loop.critic(state["run"])
-    unreviewed = state["run"]["settings"]["one_pass"] and state["move"]["origin"] in ("revision", "repair")
-    if not role or unreviewed:
+    if state["run"]["settings"]["one_pass"] and state["move"]["origin"] in ("revision", "repair"):
         return drafts, None
     for index, draft in enumerate(drafts):
-        if not ready_for_critic(draft):
-            continue
-        try:
+        if ready_for_critic(draft):
             twin = _judged_twin(draft, [*state["iterations"], *drafts[:index]])
-            drafts[index] = twin or with_verdict(draft, await review(draft, role, state, node))
-        except Stopped as stop:
-            if stop.halt["reason"] == "error":
-                drafts[index] = with_error(draft, CRITIC, stop.halt["error"] or "")
-            return drafts, stop.halt
+            drafts[index], halt = (twin, None) if twin else await review(draft, state, node)
+            if halt:
+                return drafts, halt
         if ranking.is_verified(drafts[index]):
             break
     return drafts, None
 
 
-def _judged_twin(draft: Iteration, earlier: list[Iteration]) -> Iteration | None:
-    """The same text gets the same verdict. Asking again would cost a call, and pass it by luck in the end."""
-    for twin in earlier:
-        failed = any(check["name"] == CRITIC and check["outcome"] == "failed" for check in twin["checks"])
-        if failed and (twin["draft"], twin["dispute"], twin["evidence"]) == (
-            draft["draft"],
-            draft["dispute"],
-            draft["evidence"],
-        ):
-            return {**twin, "origin": draft["origin"], "notes": draft["notes"], "tool_calls": draft["tool_calls"]}
+def _conclusion(draft: Iteration) -> Stop | None:
+    """Why no further draft is needed, or could help."""
+    if ranking.is_verified(draft):
+        return {"reason": "passed", "error": None}
+    if declined(draft) and outcome_of(draft, CRITIC) in ("passed", None):
+        return {"reason": "unanswerable", "error": None}
+    if outcome_of(draft, SECOND_OPINION) == "error":  # They are drawn only once.
+        return {"reason": "error", "error": next(f["issue"] for f in draft["findings"] if f["check"] == SECOND_OPINION)}
     return None
 
 
-def _lap_usage(total: Usage, earlier: list[Iteration]) -> Usage:
+def _judged_twin(draft: Iteration, earlier: list[Iteration]) -> Iteration | None:
+    """The same text gets the same verdict. Asking again would cost a call, and pass it by luck in the end."""
+    for twin in earlier:
+        same = all(dict(twin)[key] == dict(draft)[key] for key in ("draft", "dispute", "evidence", "tool_calls"))
+        if same and outcome_of(twin, CRITIC) == "failed":
+            return {**twin, "origin": draft["origin"], "notes": draft["notes"], "spent": draft.get("spent", {})}
+    return None
+
+
+def _usage_since(total: Usage, earlier: list[Iteration]) -> Usage:
     seconds = max(0.0, total["seconds"] - sum(iteration["seconds"] for iteration in earlier))
     for iteration in earlier:
         total = add_usage(total, iteration["usage"], sign=-1)

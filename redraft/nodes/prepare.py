@@ -38,7 +38,7 @@ async def prepare(state: LoopState, node: NodeContext) -> Update:
         "iteration": 1,
         "last_iteration": run["settings"]["max_iterations"],
         "producer_history": [],
-        "critic_history": [],
+        "opinions": [],
         "stall": None,
         "guidance": [],
         "skip": False,
@@ -101,12 +101,12 @@ def _inputs(state: LoopState, loop: LoopConfig, settings: Settings) -> dict[str,
 
 
 def _prepared(run: Run, state: LoopState, loop: LoopConfig) -> Run:
-    producer, critic, inputs = loop.producer(run), loop.critic(run), run["inputs"]
+    producer, critic, inputs = loop.producer(run), loop.critics(run), run["inputs"]
     previous = state.get("reflection")
     request = RunRequest[Any](
         inputs,
         run["settings"],
-        has_critic=critic is not None,
+        has_critic=bool(critic),
         embedded=producer.model.embedded,
         conversation=[] if dict(state).get("task") else _recent(_turns(state["messages"])),
         messages=state["messages"],
@@ -120,7 +120,7 @@ def _prepared(run: Run, state: LoopState, loop: LoopConfig) -> Run:
     if not loop.check_names({**run, "inputs": inputs}):
         raise InputError("There is nothing to check. Give a critic or at least one check.")
     if run["settings"]["cost_budget"] is not None:
-        for role in filter(None, (producer, critic, loop.reviser(run))):
+        for role in loop.roles(run).values():
             if not role.model.has_price():
                 raise InputError(f"No price is known for {role.model.name}. Use a token budget, not a cost budget.")
     checks_only = prepared.checks_suffice and loop.critic_is_idle(run)

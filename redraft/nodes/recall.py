@@ -28,7 +28,7 @@ async def recalled(run: Run, node: NodeContext) -> Run:
     except StoreFailed as failure:
         return _warned(run, f"This ran without lessons or standing instructions: {failure}")
     run = {**run, "lessons": found.lessons, "standing_brief": prompts.standing(found.brief)}
-    if found.rubric and not node.loop.critic(run):
+    if found.rubric and not node.loop.critics(run):
         return _warned(run, NO_CRITIC)
     return {**run, "standing_rubric": found.rubric}
 

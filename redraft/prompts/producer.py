@@ -59,6 +59,7 @@ def own_draft(draft: str, language: str | None) -> str:
 def finding_line(finding: FindingRecord) -> str:
     parts = [
         "[advisory]" if finding["severity"] == "advisory" else "[disputable]" if finding["disputable"] else "",
+        "[suspected]" if finding.get("suspicion") else "",
         finding["issue"][:FINDING_CHARS],
         finding["quote"] and f"Where: {json.dumps(finding['quote'][:FINDING_CHARS], ensure_ascii=False)}",
         finding["fix"] and f"Fix: {finding['fix'][:FINDING_CHARS]}",

@@ -1,23 +1,28 @@
 """All that is fixed when a graph is built, and the settings that follow from it for one run."""
 
+import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import chain, repeat
 from typing import Any, cast
 
 from langchain_core.runnables import Runnable
+from langchain_core.tools import BaseTool, tool
 
 from redraft.checks.base import Check, named
+from redraft.decisions.verdicts import ASKED
 from redraft.errors import InputError
 from redraft.models.agent import Agent
 from redraft.models.model import Model
 from redraft.models.providers import default_spec
 from redraft.models.role import ModelLike, ResolvedRole, Role, as_model, as_role
 from redraft.runtime.options import Options
-from redraft.runtime.recipe import AnyRecipe, Inputs
-from redraft.state.report import CRITIC
+from redraft.runtime.recipe import AnyRecipe, Inputs, Recipe
+from redraft.state.findings import Criterion
+from redraft.state.report import CRITIC, SECOND_OPINION
 from redraft.state.run import Run
 from redraft.state.settings import DEFAULTS, Limits, Settings, under_ceilings
 from redraft.state.validation import validated
@@ -33,19 +38,29 @@ class LoopConfig:
         if not isinstance(self.name, str) or not re.fullmatch(r"[\w-]{1,64}", self.name):
             raise InputError(f"The name {self.name!r} is not valid. Use up to 64 letters, digits, _ and -.")
         self.memory = options.get("remember")
-        self.criteria = validated(list[str], options.get("criteria", ()), "criteria")
+        given = validated(list[Any], options.get("criteria", ()), "criteria")
+        self._criteria = [each if isinstance(each, Criterion) else Criterion(each) for each in given]
+        self.criteria = [criterion.text for criterion in self._criteria]
         self._checks = named(validated(list[Any], options.get("checks", ()), "checks"))
         self._chosen = validated(Settings, options)
         self._ceilings = validated(Limits, options.get("ceilings", {}))
         self._offered = {name: as_model(model) for name, model in options.get("models", {}).items()}
 
-        author = as_role(producer)
+        author = _without_tools(producer)
         self._producer = _resolved(author, as_model(default_spec() if author.model is None else author.model))
-        self._reviser = _with_model(options["reviser"]) if options.get("reviser") else None
-        critic = options.get("critic", Role())
-        if isinstance(critic, Role) and critic.model is None and options.get("critic_mode") != "self":
-            critic = replace(critic, model=os.environ.get("REDRAFT_CRITIC") or None)
-        self._critic = None if critic is None or as_role(critic).model == "none" else _with_model(critic)
+        self._reviser = _with_model(_without_tools(options["reviser"])) if options.get("reviser") else None
+        self._critics = [_with_model(role) for role in _panel(options)]
+        self._opinions = [_with_model(_without_tools(each)) for each in as_list(options.get("second_opinion"))]
+        self.has_opinions = bool(self._opinions)
+        if self.has_opinions and type(recipe).compare is Recipe.compare:
+            raise InputError(f"The {self.name} graph cannot compare two results. Leave second_opinion out.")
+        self.quorum = (
+            len(self._critics) if options.get("quorum") is None else validated(int, options["quorum"], "quorum")
+        )
+        if options.get("quorum") is not None and not 1 <= self.quorum <= len(self._critics):
+            raise InputError(
+                f"The quorum is {self.quorum}. Give one from 1 to the number of critics, {len(self._critics)}."
+            )
         self.router = _router(options.get("route"))
         self._refuse_contradictions(self.settings({}, None))
 
@@ -78,24 +93,46 @@ class LoopConfig:
         role, model = self._reviser
         return ResolvedRole(model or first.model, role.temperature, role.instructions or first.instructions)
 
-    def critic(self, run: Run) -> ResolvedRole | None:
-        if not self._critic or run["checks_only"]:
-            return None
-        role, model = self._critic
-        return _resolved(role, self._model(run["critic"], model or self._own_critic(self.producer(run).model)))
+    def critics(self, run: Run) -> list[ResolvedRole]:
+        """A run that chooses a critic replaces only the first of a panel."""
+        default = self._own_critic(self.producer(run).model)
+        return [
+            _resolved(role, self._model(None if place else run["critic"], model or default))
+            for place, (role, model) in enumerate([] if run["checks_only"] else self._critics)
+        ]
+
+    def opinions(self, run: Run) -> list[ResolvedRole]:
+        return [_resolved(role, model or self.producer(run).model) for role, model in self._opinions]
+
+    def roles(self, run: Run) -> dict[str, ResolvedRole]:
+        """Every role, under the name that the report gives it."""
+        roles = {"producer": self.producer(run)}
+        for title, group in ((CRITIC, self.critics(run)), (SECOND_OPINION, self.opinions(run))):
+            roles |= {title if place == 1 else f"{title}_{place}": role for place, role in enumerate(group, 1)}
+        reviser = self.reviser(run)
+        return roles if reviser.model is roles["producer"].model else {**roles, "reviser": reviser}
 
     def critic_is_idle(self, run: Run) -> bool:
         """It is the embedded model only by default, and nothing that the user asked for needs it."""
-        critic, settings = self.critic(run), run["settings"]
+        settings = run["settings"]
         wanted = run["critic"] or run["inputs"]["criteria"] or settings["target_score"] is not None
-        by_default = self._critic == (Role(), None) and settings["critic_mode"] != "self"
-        return bool(critic and critic.model.embedded and by_default and not wanted)
+        by_default = self._critics == [(Role(), None)] and settings["critic_mode"] != "self"
+        return by_default and not wanted and any(critic.model.embedded for critic in self.critics(run))
+
+    def asked_criteria(self, texts: Sequence[str]) -> list[Criterion]:
+        """A run's criteria begin with the graph's own, which may be optional or weighted. The rest are required."""
+        asked = [
+            own if own and own.text == text else Criterion(text)
+            for text, own in zip(texts, chain(self._criteria, repeat(None)), strict=False)
+        ]
+        return [replace(each, id=each.id or f"{ASKED}{number}") for number, each in enumerate(asked, 1)]
 
     def checks(self, inputs: Inputs) -> list[Check]:
-        return named([*self.recipe.checks(inputs), *self._checks])
+        return named([*self.recipe.checks(inputs), *self._checks], [SECOND_OPINION] * self.has_opinions)
 
     def check_names(self, run: Run) -> list[str]:
-        return [check.name for check in self.checks(run["inputs"])] + ([CRITIC] if self.critic(run) else [])
+        names = [check.name for check in self.checks(run["inputs"])]
+        return names + [SECOND_OPINION] * self.has_opinions + [CRITIC] * bool(self.critics(run))
 
     def _own_critic(self, producer: Model) -> Model:
         """An agent cannot judge, but the model that revises its answers can."""
@@ -109,17 +146,51 @@ class LoopConfig:
         return self._offered[name] if name else default
 
     def _refuse_contradictions(self, settings: Settings) -> None:
-        model = self._critic and (self._critic[1] or self._own_critic(self._producer.model))
-        if isinstance(model, Agent):
+        if any(isinstance(model or self._own_critic(self._producer.model), Agent) for _, model in self._critics):
             raise InputError("A chain or an agent cannot be the critic. Give critic= a chat model, a spec or None.")
-        if settings["target_score"] is not None and (not self._critic or settings["verdict"] == "sentinel"):
+        if settings["target_score"] is not None and (not self._critics or settings["verdict"] == "sentinel"):
             raise InputError("A target score needs a critic with structured verdicts. Add one, or drop the target.")
-        if settings["critic_mode"] == "self" and (not self._critic or self._critic[1]):
+        if settings["critic_mode"] == "self" and [model for _, model in self._critics] != [None]:
             raise InputError("Self-reflection uses the producer as its own critic. Leave the critic's model out.")
 
 
 def _resolved(role: Role, model: Model) -> ResolvedRole:
-    return ResolvedRole(model, role.temperature, role.instructions)
+    return ResolvedRole(model, role.temperature, role.instructions, cast(Sequence[BaseTool], role.tools))
+
+
+def as_list(given: Role | ModelLike | Sequence[Role | ModelLike] | None) -> list[Role]:
+    if isinstance(given, Sequence) and not isinstance(given, str):
+        return [as_role(each) for each in given]
+    return [] if given is None else [as_role(given)]
+
+
+def _panel(options: Options) -> list[Role]:
+    given = options.get("critic", Role())
+    if given is not None and not as_list(given):
+        raise InputError("The list of critics is empty. Give at least one, or critic=None for objective checks only.")
+    default = None if options.get("critic_mode") == "self" else os.environ.get("REDRAFT_CRITIC") or None
+    roles = [replace(role, model=default) if role.model is None else role for role in as_list(given)]
+    if len(roles) > 1 and any(role.model == "none" for role in roles):
+        raise InputError("A panel cannot include the critic none. Leave that one out.")
+    return [
+        replace(role, tools=[*map(_as_tool, role.tools)]) if role.tools else role
+        for role in roles
+        if role.model != "none"
+    ]
+
+
+def _as_tool(given: BaseTool | Callable[..., Any]) -> BaseTool:
+    if isinstance(given, BaseTool):
+        return given
+    if not callable(given):
+        raise InputError(f"{given!r:.60} is not a tool. Give a LangChain tool, or a function.")
+    return tool(description=inspect.getdoc(given) or given.__name__)(given)
+
+
+def _without_tools(given: Role | ModelLike | None) -> Role:
+    if (role := as_role(given)).tools:
+        raise InputError("Only a critic takes tools. To give them to a producer, make it an agent.")
+    return role
 
 
 def _with_model(given: Role | ModelLike) -> tuple[Role, Model | None]:

@@ -1,6 +1,6 @@
 """A node's one way to reach the world. Whatever goes through it is timed, counted and bounded."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, update_wrapper
 from itertools import count
@@ -91,6 +91,9 @@ class NodeContext:
                     raise Stopped("time_budget", f"No time to retry: {failures.one_line(error)}") from None
                 await self._wait.sleep(delay)
         raise AssertionError("count() ended")
+
+    async def gather(self, work: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
+        return [await work[0]] if len(work) == 1 else await self._wait.gather(work)
 
     async def run_inner(
         self, graph: Runnable[Any, Any], inputs: Any, part: int | None = None, **settings: Any

@@ -8,16 +8,23 @@ from langgraph.types import Checkpointer
 from redraft.checks.base import CheckLike
 from redraft.memory import Memory
 from redraft.models.role import ModelLike, Role
+from redraft.state.findings import Criterion
 from redraft.state.settings import Limits, Settings
 
 
 class Options(Settings, total=False):
     name: str
     """The graph's name in traces, reports, memory and a server's MCP endpoint. By default, its recipe's."""
-    critic: Role | ModelLike | None
-    """By default the producer's model. `None` means objective checks only."""
+    critic: Role | ModelLike | Sequence[Role | ModelLike] | None
+    """By default the producer's model. A list is a panel, and `None` means objective checks only."""
+    quorum: int | None
+    """How many critics of a panel must pass a draft. By default, all of them."""
+    second_opinion: Role | ModelLike | Sequence[Role | ModelLike] | None
+    """Models that each solve the task once, blind to the draft. Code compares their results with the draft's."""
     checks: Sequence[CheckLike]
-    criteria: Sequence[str]
+    """Functions of the draft, which run after the recipe's own checks."""
+    criteria: Sequence[str | Criterion]
+    """What the critic must rule on. A plain string is required."""
     reviser: Role | ModelLike
     """Writes every draft after the first."""
     route: Callable[[str], object] | ModelLike

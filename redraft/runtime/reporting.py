@@ -1,13 +1,19 @@
 """Turns the state into the report, and the report into a message."""
 
+import re
+
 from redraft.decisions import ranking
-from redraft.decisions.outcomes import not_run
+from redraft.decisions.caveats import caveats_of
+from redraft.decisions.outcomes import declined, not_run
 from redraft.prompts.fence import bullets, paragraphs
 from redraft.runtime.config import LoopConfig
 from redraft.state.report import VERSION, Iteration, Report, Status, Usage, blockers, new_iteration
 from redraft.state.run import LoopState, Stop
 
 CONCERNS_SHOWN = 5
+CAVEATS_SHOWN = 8
+CANNOT_ANSWER = "This cannot be answered from what was given:"
+UNCONFIRMED = "With no critic, nobody has confirmed that."
 SMALL_CRITIC = "The embedded model was the critic, and small models pass faulty work. Rely only on the other checks."
 SMALL_CRITIC_ALONE = "Only the embedded model judged this, and small models pass faulty work. Add an objective check."
 
@@ -16,24 +22,23 @@ def build_report(state: LoopState, loop: LoopConfig, halt: Stop, usage: Usage) -
     run = state["run"]
     # Drafts are still pending when a run skips the checks or is interrupted.
     iterations = [*state["iterations"], *state["pending"]]
-    index = _returned(state, iterations) if iterations else None
+    index = _returned(state, iterations, halt) if iterations else None
     best = new_iteration("", "first") if index is None else iterations[index]
     if not ranking.was_checked(best):
         best = {**best, "checks": [not_run(name) for name in loop.check_names(run)], "findings": []}
 
     status: Status = "verified" if ranking.is_verified(best) else "unverified"
     reason = "passed" if status == "verified" else "error" if halt["reason"] == "passed" else halt["reason"]
-    critic = loop.critic(run)
     warnings = list(run["warnings"])
-    if status == "verified" and critic and critic.model.embedded:
+    if status == "verified" and any(critic.model.embedded for critic in loop.critics(run)):
         warnings.append(SMALL_CRITIC_ALONE if len(best["checks"]) == 1 else SMALL_CRITIC)
-    roles = {"producer": loop.producer(run), "critic": critic}
-    if loop.reviser(run).model is not loop.producer(run).model:
-        roles["reviser"] = loop.reviser(run)
+    caveats = caveats_of(best)
+    if reason == "unanswerable":
+        caveats = [f"{CANNOT_ANSWER} {declined(best)}", *[UNCONFIRMED] * (not loop.critics(run))]
     return {
         "status": "unchecked" if reason == "skipped" else status,
         "stop_reason": reason,
-        "output": best["draft"],
+        "output": "" if reason == "unanswerable" else best["draft"],
         "findings": best["findings"],
         "checks": best["checks"],
         "iterations": iterations,
@@ -41,12 +46,12 @@ def build_report(state: LoopState, loop: LoopConfig, halt: Stop, usage: Usage) -
         "usage": usage,
         "details": {**best["details"], **loop.recipe.details(run["inputs"], best)},
         "warnings": warnings,
-        "caveats": warnings,
+        "caveats": list(dict.fromkeys([*caveats, *warnings])),
         "error": halt["error"],
         "graph": loop.name,
         "recipe": loop.recipe.name,
         "task": run["inputs"]["task"],
-        "models": {title: role.model.name for title, role in roles.items() if role},
+        "models": {title: role.model.name for title, role in loop.roles(run).items()},
         "run_id": run["id"],
         "version": VERSION,
     }
@@ -55,24 +60,35 @@ def build_report(state: LoopState, loop: LoopConfig, halt: Stop, usage: Usage) -
 def message_text(report: Report, loop: LoopConfig) -> str:
     """A warning comes before the work, where someone who skims will meet it."""
     shown = loop.recipe.present(report) if report["output"] else ""
-    notes = [f"Note: {warning}" for warning in report["warnings"]]
+    if report["stop_reason"] == "unanswerable":
+        return paragraphs(*map(_inert, report["caveats"]))
+    concerns = [" ".join(finding["issue"].split())[:300] for finding in blockers(report["findings"])]
+    # An open doubt is listed among the concerns.
+    caveats = [caveat for caveat in report["caveats"] if not any(concern in caveat for concern in concerns)]
+    notes = [f"Note: {_inert(caveat)}" for caveat in caveats[:CAVEATS_SHOWN]]
+    if more := len(caveats[CAVEATS_SHOWN:]):
+        notes.append(f"The report has {more} more in its caveats.")
     if report["status"] != "unverified":
         return paragraphs(shown, *notes)
     cause = "accepted by a person" if report["stop_reason"] == "human" else f"stopped: {report['stop_reason']}"
-    concerns = [" ".join(finding["issue"].split())[:300] for finding in blockers(report["findings"])]
     return paragraphs(
         f"This is unverified: review before trusting ({cause}).",
         report["error"],
-        bullets("Open concerns:", concerns[:CONCERNS_SHOWN]),
+        bullets("Open concerns:", [*map(_inert, concerns[:CONCERNS_SHOWN])]),
         shown or "No draft was produced.",
         *notes,
     )
 
 
-def _returned(state: LoopState, iterations: list[Iteration]) -> int:
+def _inert(text: str) -> str:
+    """A finding may quote data or a model, and a chat UI must not render that as a link, an image or a tag."""
+    return re.sub(r"<(?=[A-Za-z/!])|(?<=\])\(", r" \g<0> ", text)
+
+
+def _returned(state: LoopState, iterations: list[Iteration], halt: Stop) -> int:
     """The best draft, unless a person or the mode has a claim on another."""
     best, last, settings = ranking.best(iterations), len(iterations) - 1, state["run"]["settings"]
-    if iterations[last]["origin"] == "edited":
+    if iterations[last]["origin"] == "edited" or halt["reason"] == "unanswerable":
         return last
     if ranking.is_verified(iterations[best]):
         return best

@@ -9,7 +9,7 @@ import contextvars
 import inspect
 import threading
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent import futures
 from functools import partial
 from typing import Any, TypeVar
@@ -53,6 +53,9 @@ class Blocking:
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
 
+    async def gather(self, work: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
+        return [result.result() for result in [in_thread(partial(finish, each)) for each in work]]
+
 
 class Awaiting:
     async def call(self, function: Callable[[], Any], timeout: float | None) -> Any:
@@ -68,6 +71,9 @@ class Awaiting:
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
+
+    async def gather(self, work: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
+        return await asyncio.gather(*work)
 
 
 async def _within(work: Awaitable[T], timeout: float | None) -> T:

@@ -12,6 +12,9 @@ CRITIC = "critic"
 REPLY = "reply"
 """The name of the check that a cut-off, empty or refused reply fails."""
 
+WHOLE_DRAFT = "whole_draft"
+"""The name of the check that suspects a refusal, or a draft with a piece left out."""
+SECOND_OPINION = "second_opinion"
 UNANSWERABLE = "unanswerable"
 """The kind of a finding which says that the draft only explains why the task cannot be done."""
 
@@ -54,6 +57,11 @@ class FindingRecord(TypedDict):
     disputable: bool
     suspicion: bool
     waived: bool
+    """The critic ruled that it is no fault."""
+    confirmed: NotRequired[bool]
+    """The critic ruled that it is one."""
+    raised_by: NotRequired[list[str]]
+    """The critics that raised it."""
 
 
 class CheckRecord(TypedDict):
@@ -82,6 +90,18 @@ class ToolCall(TypedDict):
     failed: bool
 
 
+class Review(TypedDict):
+    """What one critic of a panel said."""
+
+    critic: str
+    outcome: Outcome
+    issues: list[str]
+    rulings: list[Ruling]
+    score: float | None
+    strengths: str
+    alternative: str
+
+
 class Iteration(TypedDict):
     """One draft, and all that is known about it."""
 
@@ -106,6 +126,10 @@ class Iteration(TypedDict):
     """The drafts that were written in parallel with this one and ranked lower."""
     usage: Usage
     seconds: float
+    reviews: NotRequired[list[Review]]
+    critic_tool_calls: NotRequired[list[ToolCall]]
+    spent: NotRequired[dict[str, Usage]]
+    """The usage of each check that called a model, by its name."""
     parts_passed: NotRequired[bool]
     """The critic has passed each part of it, so only what concerns the whole is left to rule on."""
 

@@ -50,6 +50,16 @@ class Stop(TypedDict):
     error: str | None
 
 
+class Opinion(TypedDict):
+    """An independent solution, drawn once a run."""
+
+    model: str
+    draft: str
+    fault: str | None
+    """Why it counts for nothing, if it does."""
+    usage: Usage
+
+
 def accumulate(total: Usage, more: Usage) -> Usage:
     return add_usage(total or no_usage(), more)
 
@@ -58,15 +68,15 @@ class LoopState(Output):
     run: Run
     move: NextDraft
     pending: Annotated[list[Iteration], operator.add]
-    """This lap's drafts, until the critic has concluded on them."""
+    """This iteration's drafts, until the critic has concluded on them."""
     failures: Annotated[list[Stop], operator.add]
-    """This lap's calls for a draft that brought none."""
+    """This iteration's calls for a draft that brought none."""
     iterations: list[Iteration]
     iteration: int
-    """The lap in progress, from 1."""
+    """The iteration in progress, from 1."""
     last_iteration: int
     producer_history: list[Turn]
-    critic_history: list[Turn]
+    opinions: list[Opinion]
     stall: Literal["stalled", "oscillating"] | None
     """The worst stall so far. It has had its one fresh draft."""
     guidance: list[str]

@@ -22,9 +22,10 @@ from redraft.nodes.count_iteration import count_iteration
 from redraft.nodes.critic import critic
 from redraft.nodes.detect_stall import detect_stall
 from redraft.nodes.escalate import escalate
+from redraft.nodes.second_opinion import second_opinion
 from redraft.runtime.branch import branch
 from redraft.runtime.config import LoopConfig
-from redraft.runtime.node import SubgraphNode
+from redraft.runtime.node import Node, SubgraphNode
 from redraft.runtime.options import Options
 
 
@@ -38,6 +39,10 @@ class ReasonInSteps(Reason, CustomWiring):
         graph.add_node("step", SubgraphNode(step, loop, inner_loop(each_step, loop)))
         graph.add_edge("prepare", "backtrack")
         graph.add_edge("backtrack", "advance")
+        if loop.has_opinions:
+            graph.add_node("second_opinion", Node(second_opinion, loop))
+            graph.add_edge("prepare", "second_opinion")
+            graph.add_edge("second_opinion", "advance")
         branch(graph, "advance", after_advance)
         graph.add_edge("step", "advance")
         graph.add_edge("checks", "critic")

@@ -8,8 +8,8 @@ from redraft.graphs.reason.checks import answer_in, without_label
 from redraft.graphs.reason.prompts import numbered
 from redraft.graphs.reason.recipe import StepInput
 from redraft.graphs.reason.state import Proposal, ReasoningStep, Search, SearchState
-from redraft.nodes.checks import run_checks
 from redraft.nodes.producer import producer
+from redraft.runtime.checking import run_checks
 from redraft.runtime.node import NodeContext
 from redraft.state.report import Iteration, new_iteration
 from redraft.state.run import Stop, Update

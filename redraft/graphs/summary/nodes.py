@@ -12,7 +12,7 @@ from redraft.graphs.summary.prompts import about_the_whole
 from redraft.graphs.summary.recipe import document_of
 from redraft.graphs.summary.starts import starts, whole_faults
 from redraft.graphs.summary.state import PartRequest, PartResult, SummaryState
-from redraft.nodes.checks import run_checks
+from redraft.runtime.checking import run_checks
 from redraft.runtime.node import NodeContext
 from redraft.state.run import Update
 
