@@ -12,6 +12,10 @@ class ProviderError(RuntimeError):
     """A model call failed for good. The loop reports it as the stop reason `error`."""
 
 
+class UnavailableError(RuntimeError):
+    """A check raises it when something that it needs is out of reach. No draft could pass, so the run ends at once."""
+
+
 def missing_extra(extra: str) -> InputError:
     return InputError(f"This needs the '{extra}' extra. In the Redraft checkout, run: pip install '.[{extra}]'")
 

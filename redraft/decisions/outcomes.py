@@ -58,8 +58,8 @@ def with_result(iteration: Iteration, name: str, result: CheckResult, outcome: O
     }
 
 
-def with_error(iteration: Iteration, name: str, issue: str) -> Iteration:
-    return with_result(iteration, name, CheckResult([Finding(issue, kind="error")]), "error")
+def with_error(iteration: Iteration, name: str, issue: str, kind: str = "error") -> Iteration:
+    return with_result(iteration, name, CheckResult([Finding(issue, kind=kind)]), "error")
 
 
 def with_usage(iteration: Iteration, name: str, usage: Usage) -> Iteration:

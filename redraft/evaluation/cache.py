@@ -9,7 +9,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableLambda
@@ -19,6 +19,8 @@ from redraft.models.model import Call, ChatModel, Model
 from redraft.models.providers import default_spec
 from redraft.models.request import Reply, Request
 from redraft.models.role import ModelLike, Role, as_role
+from redraft.runtime.options import Options
+from redraft.runtime.roles import as_list, panel_in
 
 BUSY_SECONDS = 30
 ENVIRONMENT = {
@@ -62,11 +64,11 @@ class Replies:
     def serving(self, producer: Role | ModelLike | None, options: Mapping[str, Any]) -> tuple[Role, dict[str, Any]]:
         """A factory's arguments, with each model behind this cache."""
         author, roles = as_role(producer), dict(options)
-        critic = roles.get("critic", Role())
-        if isinstance(critic, Role) and critic.model is None and roles.get("critic_mode") != "self":
-            roles["critic"] = replace(critic, model=os.environ.get("REDRAFT_CRITIC") or None)
-        for name in filter(roles.get, ("critic", "reviser")):
-            roles[name] = self._behind(as_role(roles[name]))
+        roles["critic"] = panel_in(cast(Options, options)) or None
+        for name in filter(roles.get, ("critic", "second_opinion")):
+            roles[name] = [self._behind(role) for role in as_list(roles[name])]
+        if roles.get("reviser"):
+            roles["reviser"] = self._behind(as_role(roles["reviser"]))
         return self._behind(replace(author, model=default_spec() if author.model is None else author.model)), roles
 
     def _behind(self, role: Role) -> Role:

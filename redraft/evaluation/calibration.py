@@ -18,6 +18,7 @@ from redraft.graphs.compiled import Graph, loop_of
 from redraft.models.role import ModelLike, Role
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import AnyRecipe, Inputs, IsRight
+from redraft.state.validation import validated
 
 VERSION = 1
 UNNAMED = "given"
@@ -36,10 +37,22 @@ def calibrate(
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> dict[str, Any]:
-    """How often the graph `create(producer, **options)` stops bad drafts and good ones. The result is JSON.
+    """Measures how often a graph's judges stop bad drafts, and good ones. It never calls the producer.
 
-    A row holds the graph's inputs with a `draft`, and perhaps its `label` (good or bad), its `kind` of defect and
-    a `gold`. With `plant`, each good draft is also judged with defects put in it. No draft is written.
+    Args:
+        create: A graph's factory, which is called as `create(producer, **options)`.
+        producer: The model that the critic defaults to.
+        rows: The graph's inputs, each with a `draft`. A row may add its `label` (good or bad) or `right` (true or
+            false), its `kind` of defect, and a `gold`.
+        scorer: A function of the output and the gold that says whether the output is right.
+        plant: Whether each good draft is also judged with defects put in it.
+        cache: A file that keeps the replies, so that a run which was killed picks up where it was.
+        concurrency: How many rows to work on at once.
+        progress: A function that gets a line of text as each row ends.
+        **options: The graph's options, such as its critics and second opinions.
+
+    Returns:
+        The rates in all, for each kind of defect and for each layer, as JSON values.
     """
     given, models = cases.listed(rows), dict[str, str]()
     with closing(Replies(cache)) as replies:
@@ -48,14 +61,19 @@ def calibrate(
         recipe = loop_of(graph).recipe
 
         def judge_all(number: int, row: Row) -> list[Judgement]:
-            inputs = cases.inputs_in(row, graph, "label", "kind")
+            inputs = cases.inputs_in(row, graph, "label", "right", "kind")
             draft = _draft(row, inputs, recipe)
-            can_tell = scorer or (row.get("gold") is not None and gold.has_scorer(recipe))
+            # A row that says whether it is right has been scored already, and its gold may be of another kind.
+            can_tell = row.get("right") in (None, "") and (
+                scorer or (row.get("gold") is not None and gold.has_scorer(recipe))
+            )
             is_right = gold.judge(recipe, inputs, row.get("gold"), scorer) if can_tell else None
 
             def judged(text: str, kind: str | None, *, planted: bool = False) -> Judgement:
                 report = cases.run(graph, {**inputs, "draft": text})
-                models.update({role: name for role, name in report["models"].items() if role == "critic"})
+                models.update(
+                    {role: name for role, name in report["models"].items() if role not in ("producer", "reviser")}
+                )
                 unconfirmed = planted and recipe.defects_need_gold and not is_right
                 return judgement(number, report, kind, planted=planted, unconfirmed=unconfirmed)
 
@@ -95,6 +113,8 @@ def _draft(row: Row, inputs: Inputs, recipe: AnyRecipe) -> str:
 
 def _is_good(row: Row, draft: str, is_right: IsRight | None) -> bool:
     label = str(row["label"]).strip().lower() if row.get("label") not in (None, "") else None
+    if label is None and row.get("right") not in (None, ""):
+        label = "good" if validated(bool, row["right"], "right") else "bad"
     if label not in ("good", "bad", None):
         raise InputError(f"Its label is {row['label']!r:.40}. Use good or bad.")
     if label == "bad" or (label is None and row.get("kind")):

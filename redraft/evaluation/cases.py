@@ -9,7 +9,8 @@ from typing_extensions import TypedDict
 from redraft.errors import InputError, ProviderError
 from redraft.graphs.compiled import Graph, loop_of
 from redraft.models.failures import one_line
-from redraft.models.role import Role, as_role
+from redraft.models.role import Role
+from redraft.runtime.roles import as_list
 from redraft.state.report import Report
 from redraft.state.validation import refuse_misspelt
 
@@ -96,5 +97,8 @@ def _as_finished(
 
 def default_workers(producer: Role, options: Mapping[str, Any]) -> int:
     """Calls to the embedded engine would queue, and the wait would be counted as latency."""
-    roles = [producer, *(as_role(options.get(name)) for name in ("critic", "reviser"))]
+    roles = [
+        producer,
+        *(role for name in ("critic", "reviser", "second_opinion") for role in as_list(options.get(name))),
+    ]
     return 1 if any(getattr(role.model, "embedded", False) for role in roles) else WORKERS

@@ -33,12 +33,23 @@ def evaluate(
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> dict[str, Any]:
-    """Score the graph `create(producer, **options)` on rows of its inputs and their `gold`. The result is JSON.
+    """Scores a graph on cases with known answers.
 
-    `compare` names rival strategies, or maps names of your own to the options that they change. With a `cache`
-    file, a reply is paid for once, and a run that was killed picks up where it was.
+    Args:
+        create: A graph's factory, which is called as `create(producer, **options)`.
+        producer: What writes the drafts.
+        rows: The graph's inputs, each with its `gold`.
+        scorer: A function of the output and the gold that says whether the output is right. By default, the recipe's.
+        compare: The names of rival strategies, or a mapping from names of your own to the options that they change.
+        cache: A file that keeps the replies, so that each is paid for once and a killed run picks up where it was.
+        concurrency: How many rows to work on at once.
+        progress: A function that gets a line of text as each row ends.
+        **options: The graph's options.
+
+    Returns:
+        The accuracy of first and final drafts, the false passes and the cost, as JSON values.
     """
-    given, rivals = cases.listed(rows), strategies.chosen(compare)
+    given, rivals = cases.listed(rows), strategies.chosen(compare, options)
     with closing(Replies(cache)) as replies:
 
         def graph_with(changes: Mapping[str, Any]) -> Graph:

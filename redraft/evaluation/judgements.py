@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
 from redraft.evaluation.intervals import Rate, difference, rate
-from redraft.state.report import Report, blockers
+from redraft.state.report import Report, Usage, add_usage, blockers, new_iteration, no_usage
 
 Outcome = Literal["caught", "missed", "passed", "false alarm", "undecided"]
 
@@ -21,6 +22,9 @@ class Judgement(TypedDict):
     """It was planted, and there was no gold to show that it is a defect."""
     outcome: Outcome
     checks: dict[str, str]
+    critics: dict[str, str]
+    """The outcome with each critic of a panel."""
+    spent: dict[str, Usage]
     said: str
     draft: str
 
@@ -33,6 +37,7 @@ def judgement(row: int, report: Report, kind: str | None, *, planted: bool, unco
         outcome = "missed" if kind else "passed"
     elif "failed" in checks.values():
         outcome = "caught" if kind else "false alarm"
+    judged = report["iterations"][0] if report["iterations"] else new_iteration("", "given")
     issues = [finding["issue"] for finding in blockers(report["findings"])]
     return {
         "row": row,
@@ -41,6 +46,8 @@ def judgement(row: int, report: Report, kind: str | None, *, planted: bool, unco
         "unconfirmed": unconfirmed,
         "outcome": outcome,
         "checks": checks,
+        "critics": {f"critic: {review['critic']}": review["outcome"] for review in judged.get("reviews", ())},
+        "spent": judged.get("spent", {}),
         "said": issues[0] if issues else report["stop_reason"] if outcome == "undecided" else "",
         "draft": report["output"],
     }
@@ -51,7 +58,7 @@ def figures(judgements: Sequence[Judgement]) -> dict[str, Any]:
     bad = [each for each in judgements if each["outcome"] in ("caught", "missed")]
     kinds = sorted({each["kind"] or "" for each in bad})
     layers = dict.fromkeys(
-        name for each in sorted(judgements, key=lambda j: -len(j["checks"])) for name in each["checks"]
+        name for each in sorted(judgements, key=lambda j: -len(j["checks"])) for name in _layers(each)
     )
     return {
         "catch_rate": rate(outcomes["caught"], len(bad)),
@@ -61,6 +68,10 @@ def figures(judgements: Sequence[Judgement]) -> dict[str, Any]:
         "by_kind": {kind: _of_kind([each for each in bad if each["kind"] == kind]) for kind in kinds},
         "by_layer": {name: _of_layer(name, judgements) for name in layers},
     }
+
+
+def _layers(judged: Judgement) -> dict[str, str]:
+    return judged["checks"] | judged["critics"]
 
 
 def _of_kind(bad: Sequence[Judgement]) -> dict[str, Any]:
@@ -73,15 +84,20 @@ def _of_layer(name: str, judgements: Sequence[Judgement]) -> dict[str, Any]:
     """Of the drafts that reached it: the critic sees only those that passed the checks."""
 
     def objections(*, bad: bool) -> Rate | None:
-        outcomes = Counter(each["checks"].get(name) for each in judgements if bool(each["kind"]) == bad)
+        outcomes = Counter(_layers(each).get(name) for each in judgements if bool(each["kind"]) == bad)
         return rate(outcomes["failed"], outcomes["failed"] + outcomes["passed"])
 
     caught, alarms = objections(bad=True), objections(bad=False)
     edge = difference(caught, alarms) if caught and alarms else None
+    spent = [each["spent"][name] for each in judgements if name in each["spent"]]
+    total = reduce(add_usage, spent, no_usage())
     return {
+        "calls": total["calls"],
+        "tokens": total["input_tokens"] + total["output_tokens"],
+        "cost": total["cost"],
         "catch_rate": caught,
         "false_alarm_rate": alarms,
-        "errors": sum(each["checks"].get(name) == "error" for each in judgements),
+        "errors": sum(_layers(each).get(name) == "error" for each in judgements),
         "edge": edge,
         "better_than_chance": edge["low"] > 0 if edge else None,
     }

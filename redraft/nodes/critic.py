@@ -7,7 +7,7 @@ from redraft.decisions.outcomes import declined, outcome_of, ready_for_critic
 from redraft.runtime.checking import run_checks
 from redraft.runtime.node import NodeContext
 from redraft.runtime.review import review
-from redraft.state.report import CRITIC, SECOND_OPINION, Iteration, Usage, add_usage
+from redraft.state.report import CRITIC, UNAVAILABLE, Iteration, Usage, add_usage
 from redraft.state.run import LoopState, Stop, Update
 
 
@@ -58,8 +58,9 @@ def _conclusion(draft: Iteration) -> Stop | None:
         return {"reason": "passed", "error": None}
     if declined(draft) and outcome_of(draft, CRITIC) in ("passed", None):
         return {"reason": "unanswerable", "error": None}
-    if outcome_of(draft, SECOND_OPINION) == "error":  # They are drawn only once.
-        return {"reason": "error", "error": next(f["issue"] for f in draft["findings"] if f["check"] == SECOND_OPINION)}
+    for finding in draft["findings"]:
+        if finding["kind"] == UNAVAILABLE:
+            return {"reason": "error", "error": finding["issue"]}
     return None
 
 

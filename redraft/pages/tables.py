@@ -77,10 +77,11 @@ def kinds(result: Result) -> Table:
 
 
 def layers(result: Result) -> Table:
-    rows = [["layer", "bad drafts caught", "good drafts refused", "errors", "beats chance"]]
+    rows = [["layer", "bad drafts caught", "good drafts refused", "errors", "beats chance", "tokens"]]
     for name, own in result["by_layer"].items():
         beats = {True: "yes", False: "not shown", None: "-"}[own["better_than_chance"]]
-        rows.append([name, share(own["catch_rate"]), share(own["false_alarm_rate"]), str(own["errors"]), beats])
+        rates = [share(own["catch_rate"]), share(own["false_alarm_rate"])]
+        rows.append([name, *rates, str(own["errors"]), beats, f"{own.get('tokens', 0):,}"])
     return rows
 
 

@@ -10,13 +10,14 @@ from redraft.checks.wholeness import doubts
 from redraft.decisions.outcomes import proofs, unchecked, with_error, with_result, with_usage
 from redraft.decisions.ranking import is_placeholder
 from redraft.decisions.rulings import with_earlier_rulings
+from redraft.errors import UnavailableError
 from redraft.models.failures import one_line
 from redraft.runtime.budget import Stopped
 from redraft.runtime.metering import metered
 from redraft.runtime.node import NodeContext
 from redraft.runtime.recipe import Inputs
 from redraft.state.findings import CheckResult, Finding
-from redraft.state.report import REPLY, SECOND_OPINION, WHOLE_DRAFT, Iteration, add_usage, no_usage
+from redraft.state.report import REPLY, SECOND_OPINION, UNAVAILABLE, WHOLE_DRAFT, Iteration, add_usage, no_usage
 from redraft.state.run import LoopState
 
 OPINION_CHARS = 4000
@@ -65,6 +66,8 @@ async def _run(
         return with_result(iteration, check.name, as_result(await node.call(function)))
     except (Stopped, GraphBubbleUp):
         raise
+    except UnavailableError as error:
+        return with_error(iteration, check.name, one_line(error), UNAVAILABLE)
     except (Exception, SystemExit) as error:
         issue = f"The check {check.name} crashed with {type(error).__name__}: {one_line(error)}"
         return with_error(iteration, check.name, issue)
@@ -88,7 +91,8 @@ async def _against_opinions(
     if differences:
         iteration = with_result(iteration, SECOND_OPINION, _compared(differences, faults))
     else:
-        iteration = with_error(iteration, SECOND_OPINION, " ".join(["No second opinion could be used.", *faults[:1]]))
+        issue = " ".join(["No second opinion could be used.", *faults[:1]])
+        iteration = with_error(iteration, SECOND_OPINION, issue, UNAVAILABLE)  # They are drawn only once.
     if any(SECOND_OPINION in past.get("spent", {}) for past in earlier):
         return iteration
     return with_usage(iteration, SECOND_OPINION, reduce(add_usage, (each["usage"] for each in opinions), no_usage()))

@@ -1,7 +1,5 @@
 """All that is fixed when a graph is built, and the settings that follow from it for one run."""
 
-import inspect
-import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,7 +8,7 @@ from itertools import chain, repeat
 from typing import Any, cast
 
 from langchain_core.runnables import Runnable
-from langchain_core.tools import BaseTool, tool
+from langchain_core.tools import BaseTool
 
 from redraft.checks.base import Check, named
 from redraft.decisions.verdicts import ASKED
@@ -21,6 +19,7 @@ from redraft.models.providers import default_spec
 from redraft.models.role import ModelLike, ResolvedRole, Role, as_model, as_role
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import AnyRecipe, Inputs, Recipe
+from redraft.runtime.roles import as_list, panel_in, without_tools
 from redraft.state.findings import Criterion
 from redraft.state.report import CRITIC, SECOND_OPINION
 from redraft.state.run import Run
@@ -46,11 +45,11 @@ class LoopConfig:
         self._ceilings = validated(Limits, options.get("ceilings", {}))
         self._offered = {name: as_model(model) for name, model in options.get("models", {}).items()}
 
-        author = _without_tools(producer)
+        author = without_tools(producer)
         self._producer = _resolved(author, as_model(default_spec() if author.model is None else author.model))
-        self._reviser = _with_model(_without_tools(options["reviser"])) if options.get("reviser") else None
-        self._critics = [_with_model(role) for role in _panel(options)]
-        self._opinions = [_with_model(_without_tools(each)) for each in as_list(options.get("second_opinion"))]
+        self._reviser = _with_model(without_tools(options["reviser"])) if options.get("reviser") else None
+        self._critics = [_with_model(role) for role in panel_in(options)]
+        self._opinions = [_with_model(without_tools(each)) for each in as_list(options.get("second_opinion"))]
         self.has_opinions = bool(self._opinions)
         if self.has_opinions and type(recipe).compare is Recipe.compare:
             raise InputError(f"The {self.name} graph cannot compare two results. Leave second_opinion out.")
@@ -156,41 +155,6 @@ class LoopConfig:
 
 def _resolved(role: Role, model: Model) -> ResolvedRole:
     return ResolvedRole(model, role.temperature, role.instructions, cast(Sequence[BaseTool], role.tools))
-
-
-def as_list(given: Role | ModelLike | Sequence[Role | ModelLike] | None) -> list[Role]:
-    if isinstance(given, Sequence) and not isinstance(given, str):
-        return [as_role(each) for each in given]
-    return [] if given is None else [as_role(given)]
-
-
-def _panel(options: Options) -> list[Role]:
-    given = options.get("critic", Role())
-    if given is not None and not as_list(given):
-        raise InputError("The list of critics is empty. Give at least one, or critic=None for objective checks only.")
-    default = None if options.get("critic_mode") == "self" else os.environ.get("REDRAFT_CRITIC") or None
-    roles = [replace(role, model=default) if role.model is None else role for role in as_list(given)]
-    if len(roles) > 1 and any(role.model == "none" for role in roles):
-        raise InputError("A panel cannot include the critic none. Leave that one out.")
-    return [
-        replace(role, tools=[*map(_as_tool, role.tools)]) if role.tools else role
-        for role in roles
-        if role.model != "none"
-    ]
-
-
-def _as_tool(given: BaseTool | Callable[..., Any]) -> BaseTool:
-    if isinstance(given, BaseTool):
-        return given
-    if not callable(given):
-        raise InputError(f"{given!r:.60} is not a tool. Give a LangChain tool, or a function.")
-    return tool(description=inspect.getdoc(given) or given.__name__)(given)
-
-
-def _without_tools(given: Role | ModelLike | None) -> Role:
-    if (role := as_role(given)).tools:
-        raise InputError("Only a critic takes tools. To give them to a producer, make it an agent.")
-    return role
 
 
 def _with_model(given: Role | ModelLike) -> tuple[Role, Model | None]:

@@ -15,6 +15,8 @@ REPLY = "reply"
 WHOLE_DRAFT = "whole_draft"
 """The name of the check that suspects a refusal, or a draft with a piece left out."""
 SECOND_OPINION = "second_opinion"
+UNAVAILABLE = "unavailable"
+"""The kind of a finding which says that a check could not pass any draft."""
 UNANSWERABLE = "unanswerable"
 """The kind of a finding which says that the draft only explains why the task cannot be done."""
 

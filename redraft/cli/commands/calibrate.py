@@ -37,7 +37,7 @@ def calibration(
     from redraft.evaluation import calibrate
     from redraft.pages import calibration_page
 
-    rows = subject.read(file, "gold", "label", "kind") if file else []
+    rows = subject.read(file, "gold", "label", "right", "kind") if file else []
     if corrected := _corrections(subject) if corrections else []:
         say(f"Rows from {len(rows) + 1} on are the corrections that `redraft feedback` recorded.", "dim")
     if not rows and not corrected:
