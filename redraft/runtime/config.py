@@ -17,6 +17,7 @@ from redraft.models.agent import Agent
 from redraft.models.model import Model
 from redraft.models.providers import default_spec
 from redraft.models.role import ModelLike, ResolvedRole, Role, as_model, as_role
+from redraft.models.spec import ModelSpec
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import AnyRecipe, Inputs, Recipe
 from redraft.runtime.roles import as_list, panel_in, without_tools
@@ -163,4 +164,4 @@ def _with_model(given: Role | ModelLike) -> tuple[Role, Model | None]:
 
 
 def _router(route: Callable[[str], object] | ModelLike | None) -> Callable[[str], object] | ResolvedRole | None:
-    return ResolvedRole(as_model(route)) if isinstance(route, str | Runnable | Model) else route
+    return ResolvedRole(as_model(route)) if isinstance(route, str | ModelSpec | Runnable | Model) else route

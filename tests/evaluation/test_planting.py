@@ -22,7 +22,7 @@ def recipe(name, **options):
 
 
 def test_each_slip_in_code_changes_one_expression_and_parses():
-    slips = list(code.defects(None, {}, CODE))
+    slips = list(code.defects(CODE))
     assert {kind for kind, _ in slips} == {
         *("off_by_one", "flipped_condition", "dropped_filter", "changed_number", "wrong_operator")
     }

@@ -20,7 +20,11 @@ def evaluation(
     scorer: ScorerName = None,
     compare: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="single, one-revision, self, resample, revise or all. Repeatable."),
+        Option(
+            metavar="NAME",
+            help="single, one-revision, self, resample, revise, no-critic, one-critic, "
+            "no-second-opinion or all. Repeatable.",
+        ),
     ] = None,
     min_accuracy: Annotated[
         float | None, Option(metavar="X", help="Exit 1 if a lower share, 0 to 1, is right.")
