@@ -1,16 +1,12 @@
 """What to do about a call that raised: wait and try again, or give up with one line."""
 
 import os
-import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Literal
-
-ATTEMPTS = 3
-LONGEST_WAIT = 60.0
 
 _DROPPED = {"ConnectionError", "TransportError", "APIConnectionError", "ClientConnectionError"}
 _KEY = re.compile(r"\b(?:sk-|AIza)[\w*.-]{8,}|(?<=Bearer )\S+|(?<=[?&]key=)[^&\s]+|(?<=://)[^/\s@]+(?=@)")
@@ -38,16 +34,6 @@ def classify(error: BaseException) -> Failure:
     if statuses & {429, 529}:
         return Failure("throttled", wait)
     return Failure("passing", wait) if any(map(_transient, causes)) else Failure("request")
-
-
-def retry_delay(error: BaseException, attempt: int) -> float | None:
-    """Seconds to wait after this attempt, counted from 1, or `None` if another is pointless."""
-    if attempt >= ATTEMPTS or not any(map(_transient, _causes(error))):
-        return None
-    asked = next((delay for cause in _causes(error) if (delay := _retry_after(cause)) is not None), None)
-    if asked is None:
-        return random.uniform(0.5, 1) * 2.0 ** (attempt - 1)
-    return asked if asked <= LONGEST_WAIT else None
 
 
 def one_line(error: BaseException) -> str:

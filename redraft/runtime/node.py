@@ -3,7 +3,6 @@
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, update_wrapper
-from itertools import count
 from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -11,14 +10,14 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langchain_core.runnables.config import merge_configs
 from langgraph.config import get_config
 from langgraph.constants import TAG_NOSTREAM
-from langgraph.errors import GraphBubbleUp
 from langgraph.runtime import get_runtime
 
-from redraft.models import failures, replies
+from redraft.models import replies
 from redraft.models.request import Reply, Request
 from redraft.models.role import ResolvedRole
 from redraft.runtime.budget import Budget, Stopped
 from redraft.runtime.config import LoopConfig
+from redraft.runtime.retries import Retries
 from redraft.runtime.waiting import Awaiting, Blocking, Expired, finish
 from redraft.state.report import Report, no_usage
 from redraft.state.run import LoopState, Run, Update
@@ -75,22 +74,8 @@ class NodeContext:
 
     async def ask(self, role: str, speaker: ResolvedRole, request: Request) -> Reply:
         """One reply, after bounded retries. Raises `Stopped` when there will be none."""
-        model = speaker.model
-        for attempt in count(1):
-            if reason := self.budget.spent():
-                raise Stopped(reason)
-            try:
-                return await self._attempt(role, speaker, request)
-            except (Stopped, GraphBubbleUp):
-                raise
-            except Exception as error:
-                delay = failures.retry_delay(error, attempt) if model.retried else None
-                if delay is None:
-                    raise Stopped("error", f"The {role} ({model.name}) failed: {failures.one_line(error)}") from None
-                if (left := self.budget.seconds_left()) is not None and delay >= left:
-                    raise Stopped("time_budget", f"No time to retry: {failures.one_line(error)}") from None
-                await self._wait.sleep(delay)
-        raise AssertionError("count() ended")
+        retries = Retries(role, speaker.model, self.budget, self._wait.sleep)
+        return await retries.run(partial(self._attempt, role, speaker, request))
 
     async def gather(self, work: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
         return [await work[0]] if len(work) == 1 else await self._wait.gather(work)
@@ -126,7 +111,7 @@ class NodeContext:
                     raise
                 if left is not None and left <= limit:
                     raise Stopped("time_budget") from None
-                raise Stopped("error", f"The {role} ({model.name}) gave no reply in {limit:g} s.") from None
+                raise Expired(f"{limit:g} s") from None
         reply = call.read(result)
         self.budget.charge(reply.usage)
         # A lone surrogate would stop the checkpointer, and so lose the run.

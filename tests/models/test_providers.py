@@ -7,8 +7,8 @@ import time
 import pytest
 
 from redraft import InputError, Role, create_reflection_graph
-from redraft.models import failures
 from redraft.models.providers import PROVIDERS, default_spec
+from redraft.runtime import retries
 from redraft.testing import verdict
 from tests.provider_server import Answer, turns
 
@@ -18,7 +18,7 @@ every_provider = pytest.mark.parametrize("spec", [*HOSTED, "ollama:llama3"])
 
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
-    monkeypatch.setattr(failures.random, "uniform", lambda low, high: 0)
+    monkeypatch.setattr(retries, "BACKOFF", lambda state: 0)
 
 
 def run(spec, task="Say hi.", **options):
@@ -93,7 +93,7 @@ def test_a_passing_fault_is_retried(provider, spec, fault):
 def test_retries_are_bounded_and_not_stacked(provider, spec):
     provider.script = [Answer("oops", status=500)]
     assert run(spec)["stop_reason"] == "error"
-    assert len(provider.requests) == failures.ATTEMPTS
+    assert len(provider.requests) == retries.ATTEMPTS
 
 
 @pytest.mark.parametrize("spec", HOSTED)
