@@ -44,3 +44,24 @@ def test_endless_output_is_cut_off(monkeypatch):
 def test_a_command_that_cannot_run_is_refused(line):
     with pytest.raises(InputError):
         command(line)
+
+
+@pytest.mark.parametrize(("line", "file"), [("node {}", "draft.js"), ("node {}.d.mts", "draft.d.mts")])
+def test_the_file_ends_as_the_placeholder_says_or_the_program_needs(tmp_path, line, file):
+    (tmp_path / "node").write_text('#!/bin/sh\necho "$1 $(cat "$1")"; exit 1')
+    (tmp_path / "node").chmod(0o700)
+    assert command(f"{tmp_path}/{line}").run("text").issue == f"{file} text"
+
+
+@pytest.mark.parametrize(
+    ("typed", "argument"),
+    [
+        (r"C:\tools\.rules\new.json", r"C:\tools\.rules\new.json"),
+        (r'"C:\Program Files\lint"', r"C:\Program Files\lint"),
+        (r"\\host\share", r"\\host\share"),
+        (r"'\d\\'", "\\d\\\\"),
+        (r"it\'s\ one", "it's one"),
+    ],
+)
+def test_a_backslash_stays_in_a_windows_path_and_still_escapes(typed, argument):
+    assert command(f"""sh -c 'printf %s "$0"; exit 1' {typed}""").run("x").issue == argument

@@ -17,7 +17,7 @@ def reflect(
     section: Annotated[list[str] | None, Option(metavar="TITLE", help="A required section. Repeatable.")] = None,
     check_command: Annotated[
         list[str] | None,
-        Option(metavar="COMMAND", help="Gets the draft on stdin, or as the file {}. Exit 0 passes. Repeatable."),
+        Option(metavar="COMMAND", help="Gets the draft on stdin, or as the file {} or {}.EXT. Repeatable."),
     ] = None,
     long_form: Annotated[bool, Option("--long-form", help="Judge substance, flow, tone and clarity.")] = False,
 ) -> Launch:
