@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from redraft.checks.base import Check as Check
     from redraft.checks.sandbox import Sandbox as Sandbox
+    from redraft.config.setup import load_graph as load_graph
     from redraft.embedding.middleware import ReflectionMiddleware as ReflectionMiddleware
     from redraft.embedding.node import as_node as as_node
     from redraft.embedding.shipping import ship_then_refine as ship_then_refine
@@ -69,6 +70,7 @@ _HOMES = {
     "create_sql_graph": "graphs.sql.recipe",
     "create_summary_graph": "graphs.summary.graph",
     "guarded": "server.guard",
+    "load_graph": "config.setup",
     "ship_then_refine": "embedding.shipping",
 }
 __all__ = list(_HOMES)

@@ -1,139 +1,155 @@
 """Runs a file of rows concurrently, and prints their results in order. A bad row fails alone."""
 
-import ast
 import json
-import re
-import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import nullcontext
 from functools import partial
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any, get_origin, get_type_hints
 
-from redraft.cli.progress import exit_code, summary
-from redraft.cli.terminal import BAD_INPUT, INTERRUPTED, UNVERIFIED, put, say
+from redraft.cli.options import RunOptions, without_a_person
+from redraft.cli.pool import Finished, Pool, failed_report
+from redraft.cli.progress import caveats, exit_code, summary
+from redraft.cli.results import KEPT_KEYS, Results, digest
+from redraft.cli.rows import as_inputs, input_types, read_batch
+from redraft.cli.terminal import BAD_INPUT, INTERRUPTED, PROVIDER_FAILED, UNVERIFIED, OutputError, put, say
+from redraft.config.setup import Setup
 from redraft.errors import InputError
-from redraft.files import read_rows
-from redraft.graphs.compiled import Graph, loop_of, report_so_far
-from redraft.graphs.launch import Launch, Row, shallow
-from redraft.models.failures import one_line
-from redraft.state.report import VERSION, Report, no_usage
-from redraft.state.validation import refuse_misspelt
+from redraft.graphs.compiled import Graph
+from redraft.graphs.launch import Row, without_password
+from redraft.memory.local import cli_options
+from redraft.state.report import Report
+
+STANDARDS = ("criteria", "checks", "target_score", "quorum")
+"""The options that change what "verified" means. A new model or budget does not undo a finished row."""
 
 
-def run_batch(
-    path: Path, launch: Launch, create: Callable[[], Graph], defaults: Row, *, workers: int, as_json: bool
-) -> int:
+def run_batch(path: Path, setup: Setup, choices: Row, defaults: Row, options: RunOptions) -> int:
+    chosen = without_a_person(setup.chosen(choices))
+    producer, given = setup.resolved(chosen)
+    create = partial(setup.launch.create, producer, **cli_options() | given)
     types = input_types(create())
-    rows = [as_inputs(row, defaults, types, launch) for row in read_batch(path, types)]
-    graph = create()
+    rows = {n: as_inputs(row, defaults, types, setup.launch) for n, row in enumerate(read_batch(path, types), 1)}
+    graph = create()  # Again, now that the command has seen every row.
 
-    codes: list[int] = []
-    unprinted: dict[int, Callable[[], Report]] = {}
-
-    def run(numbered: tuple[int, Row | InputError]) -> tuple[Report, int]:
-        number, row = numbered
-        report, code = _run(graph, row, lambda state: unprinted.update({number: partial(report_so_far, graph, state)}))
-        unprinted[number] = lambda: report
-        return report, code
-
-    try:
-        # Its threads are daemons, so Ctrl-C does not wait for the calls in flight.
-        with ThreadPool(workers) as pool:
-            for number, (report, code) in enumerate(pool.imap(run, enumerate(rows, 1)), 1):
-                _show(f"row {number} of {len(rows)}", report, as_json=as_json)
-                codes.append(code)
-                del unprinted[number]
-    except KeyboardInterrupt:
-        begun = dict(unprinted)
-        for number in range(len(codes) + 1, max(begun, default=0) + 1):
-            report = begun[number]() if number in begun else _refusal(graph, "Interrupted.")
-            _show(f"row {number} of {len(rows)}", report, as_json=as_json)
-        say(f"Interrupted after {len(codes)} of {len(rows)} rows.")
-        return INTERRUPTED
-    say(f"{codes.count(0)} of {len(rows)} verified", "bold")
-    return codes[0] if len(set(codes)) == 1 else UNVERIFIED
+    digests = _digests(rows, setup, chosen, defaults) if options.results else {}
+    with Results.opened(options.results, digests) if options.results else nullcontext() as results:
+        return _Batch(graph, len(rows), results, options).run(rows)
 
 
-def input_types(graph: Graph) -> dict[str, Any]:
-    return get_type_hints(loop_of(graph).recipe.inputs)
-
-
-def read_batch(path: Path, types: dict[str, Any]) -> list[Row | InputError]:
-    given = read_rows(path, types.keys())
-    if ignored := {key for row in given if isinstance(row, dict) for key in row} - types.keys():
-        say(f"note: ignoring what this graph has no input for: {', '.join(sorted(ignored))}", "yellow")
-    return given
-
-
-def as_inputs(row: Row | InputError, defaults: Row, types: dict[str, Any], launch: Launch) -> Row | InputError:
-    if isinstance(row, InputError):
-        return row
-    typed = {
-        name: typed_value(value, types[name]) for name, value in row.items() if name in types and value is not None
-    }
-    for name in launch.separated:
-        if isinstance(cell := row.get(name), str) and typed.get(name) == [cell.strip()]:
-            typed[name] = [item.strip() for item in re.split(r"[;|]|,(?!\d)", cell) if item.strip()]
-    try:
-        refuse_misspelt(row.keys(), types.keys() - defaults.keys(), known=types)
-        return launch.adapt(defaults | shallow(typed))
-    except InputError as error:
-        return error
-
-
-def typed_value(value: Any, hint: Any) -> Any:
-    """A CSV cell is text, even where the input is a list or an object."""
-    container = get_origin(hint)
-    if not isinstance(value, str) or container not in (list, dict):
-        return value
-    # pandas writes a list as Python does, and as one item it would ban or require nothing that was meant.
-    for parse in (json.loads, ast.literal_eval) if value.lstrip().startswith(("[", "{")) else ():
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(parsed := parse(value), container):
-                return parsed
-    return [line.strip() for line in value.splitlines() if line.strip()] if container is list else value
-
-
-def _run(graph: Graph, row: Row | InputError, keep: Callable[[Row], None]) -> tuple[Report, int]:
-    """`keep` gets the state after each step, since a batch has no checkpoint for Ctrl-C to read a draft from."""
-    try:
-        if isinstance(row, InputError):
-            raise row
-        for state in graph.stream(row, stream_mode="values"):
-            if "run" in state:
-                keep(state)
-        report: Report = state["reflection"]
-    except Exception as error:
-        return _refusal(graph, one_line(error)), BAD_INPUT if isinstance(error, InputError) else UNVERIFIED
-    return report, exit_code(report)
-
-
-def _refusal(graph: Graph, error: str) -> Report:
+def _digests(rows: dict[int, Row | InputError], setup: Setup, chosen: Row, defaults: Row) -> dict[int, str]:
+    arguments = {name: without_password(value) for name, value in setup.arguments.items() if value is not None}
+    standards = {name: chosen.get(name) for name in STANDARDS}
+    common = digest([setup.name, arguments, standards, defaults, chosen.get("critic") == "none"])
     return {
-        "status": "unverified",
-        "stop_reason": "error",
-        "output": "",
-        "findings": [],
-        "checks": [],
-        "iterations": [],
-        "best_iteration": None,
-        "usage": no_usage(),
-        "details": {},
-        "warnings": [],
-        "caveats": [],
-        "error": error,
-        "graph": graph.get_name(),
-        "recipe": loop_of(graph).recipe.name,
-        "task": "",
-        "models": {},
-        "run_id": str(uuid.uuid4()),
-        "version": VERSION,
+        number: digest(
+            [
+                common,
+                str(row) if isinstance(row, InputError) else {k: v for k, v in row.items() if v != defaults.get(k)},
+            ]
+        )
+        for number, row in rows.items()
     }
 
 
-def _show(label: str, report: Report, *, as_json: bool) -> None:
-    line = f"error: {report['error']}" if report["error"] and not report["iterations"] else summary(report)
-    say(f"{label}: {line}", "green" if report["status"] == "verified" else "yellow")
-    put(json.dumps(report) if as_json else f"--- {label}: {report['status']} ---\n{report['output']}")
+class _Batch:
+    def __init__(self, graph: Graph, size: int, results: Results | None, options: RunOptions) -> None:
+        self._graph, self._size, self._results, self._options = graph, size, results, options
+        self._pool = Pool(graph, options.concurrency)
+        self._earlier = results.finished if results else {}
+        self._waiting: dict[int, Finished] = {}
+        """Rows that have ended, until all before them are printed."""
+        self._codes: dict[int, int] = {}
+        """Of the rows that are printed."""
+        self._ended, self._cost, self._unpriced, self._tokens = len(self._earlier), 0.0, False, 0
+        self._unwritable = False
+
+    def run(self, rows: dict[int, Row | InputError]) -> int:
+        if self._earlier:
+            say(f"{len(self._earlier):,} of {self._size:,} rows are already in {self._options.results}", "dim")
+        if self._results and self._results.changed:
+            say(f"note: {self._results.changed:,} rows, or their rules, have changed and are run again.", "yellow")
+        try:
+            for finished in self._pool.run({n: row for n, row in rows.items() if n not in self._earlier}, self._keep):
+                self._show_progress(finished)
+                while self._print(len(self._codes) + 1):
+                    pass
+        except KeyboardInterrupt:
+            self._pool.stop("Interrupted.")
+            self._print_all_that_began()
+            say(f"Interrupted after {self._ended} of {self._size} rows. {self._next_step()}")
+            return INTERRUPTED
+        except OutputError:
+            self._pool.stop("The output cannot be written.")
+            raise
+        self._print_each(rows)
+        codes = list(self._codes.values())
+        say(f"{codes.count(0)} of {self._size} verified. {self._spent()}", "bold")
+        if self._pool.stopped:
+            left = self._size - len(codes)
+            say(f"error: the batch stopped, with {left:,} rows not begun: {self._pool.stopped}", "red")
+            say(self._next_step())
+            return BAD_INPUT if self._unwritable else PROVIDER_FAILED
+        return codes[0] if len(set(codes)) == 1 else UNVERIFIED
+
+    def _keep(self, finished: Finished) -> None:
+        try:
+            if self._results:
+                self._results.append(finished.number, {**finished.report, "provider_error": finished.provider_error})
+        except OutputError as error:
+            self._unwritable = True
+            self._pool.stop(str(error))
+        self._waiting[finished.number] = finished
+
+    def _show_progress(self, finished: Finished) -> None:
+        report, usage = finished.report, finished.report["usage"]
+        self._ended += 1
+        self._cost += usage["cost"] or 0
+        self._unpriced |= usage["cost"] is None
+        self._tokens += usage["input_tokens"] + usage["output_tokens"]
+        line = summary(report) if report["iterations"] or not report["error"] else ""
+        line = "; ".join(filter(None, [line, report["error"] and f"error: {report['error']}"]))
+        so_far = f"[{self._ended}/{self._size} done, {self._spent()}]"
+        style = "green" if report["status"] == "verified" else "yellow"
+        say(f"row {finished.number} of {self._size}: {line} {so_far}", style)
+        for caveat in caveats(report):
+            say(f"  note: {caveat}", "yellow")
+
+    def _spent(self) -> str:
+        cost = f", {'at least ' * self._unpriced}${self._cost:.4f}" if self._cost else ""
+        return f"{self._tokens:,} tokens{cost}"
+
+    def _print(self, number: int) -> bool:
+        """Prints the row, if it has ended."""
+        if finished := self._waiting.get(number):
+            report, code = finished.report, finished.code
+        elif self._results and number in self._earlier:
+            code = exit_code(report := self._results.report(number))
+        else:
+            return False
+        self._put(number, report)
+        self._codes[number] = code
+        self._waiting.pop(number, None)
+        return True
+
+    def _print_each(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            if number not in self._codes:
+                self._print(number)
+
+    def _print_all_that_began(self) -> None:
+        in_flight = self._pool.in_flight()
+        last = max([*in_flight, *self._waiting.copy(), *self._earlier], default=0)
+        for number in range(1, last + 1):
+            if number not in self._codes and not self._print(number):
+                self._put(number, in_flight.get(number) or failed_report(self._graph, "Interrupted."))
+
+    def _put(self, number: int, report: Report) -> None:
+        if self._options.json:
+            put(json.dumps({name: value for name, value in report.items() if name not in KEPT_KEYS} | {"row": number}))
+        else:
+            put(f"--- row {number} of {self._size}: {report['status']} ---\n{report['output']}")
+
+    def _next_step(self) -> str:
+        if self._results:
+            return "The same command does the rest."
+        return "With --results FILE, a second run does only the rows that the first did not finish."

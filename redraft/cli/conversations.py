@@ -5,15 +5,18 @@ Its file holds one checkpoint, from the end of the last turn. A turn runs on a c
 
 import re
 import sqlite3
-from contextlib import closing
+import time
+from contextlib import AbstractContextManager, closing
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from redraft.cli.checkpoints import THREAD
+from redraft.cli.checkpoints import THREAD, Checkpoint
+from redraft.cli.locks import alone_with
 from redraft.cli.terminal import say
 from redraft.errors import InputError
 from redraft.graphs.launch import Row
 from redraft.home import home, private_folder
+from redraft.memory.settings import DAY
 
 FOLDER = "threads"
 
@@ -29,6 +32,9 @@ class Conversation:
         except OSError as error:
             raise InputError(f"No thread can be kept in {home()} ({error.strerror}). Set REDRAFT_HOME.") from None
 
+    def held(self) -> AbstractContextManager[None]:
+        return alone_with(self._path, f"The thread {self._name} is in use by another command. Wait for its answer.")
+
     def continued(self, run: SqliteSaver, inputs: Row) -> Row:
         """Starts the `run` where the last turn ended, and returns its inputs with the task as the next turn."""
         if "task" not in inputs:
@@ -42,13 +48,28 @@ class Conversation:
         rest = {name: value for name, value in inputs.items() if name != "task"}
         return rest | {"messages": [*inputs.get("messages", ()), {"role": "user", "content": inputs["task"]}]}
 
-    def keep(self, run: SqliteSaver) -> None:
+    def keep(self, run: Checkpoint) -> None:
+        if run.saver.failed:
+            say(f"note: this turn could not be added to the thread {self._name}.", "yellow")
+            return
         try:
             with closing(sqlite3.connect(self._path)) as database, database:
-                latest = _copy_latest(run, SqliteSaver(database))
+                latest = _copy_latest(run.saver, SqliteSaver(database))
                 database.execute("DELETE FROM checkpoints WHERE checkpoint_id != ?", [latest])
         except sqlite3.Error as error:
             say(f"note: this turn could not be added to the thread {self._name} ({error}).", "yellow")
+
+
+def forget_conversations(graph: str | None, *, name: str | None = None, older_than_days: float | None = None) -> int:
+    """Deletes those that match, and counts them. A thread is as old as its last turn."""
+    forgotten = 0
+    for path in (home() / FOLDER).glob("*.sqlite"):
+        its_graph, _, its_name = path.stem.partition(".")
+        old = older_than_days is None or time.time() - path.stat().st_mtime > older_than_days * DAY
+        if old and graph in (None, its_graph) and name in (None, its_name):
+            path.unlink()
+            forgotten += 1
+    return forgotten
 
 
 def _copy_latest(source: SqliteSaver, target: SqliteSaver) -> str | None:

@@ -25,11 +25,12 @@ def opened(url: str | None, *, erasing: bool = False) -> Iterator["Journal"]:
     """The server's journal, or this machine's."""
     import sqlite3
 
+    from redraft.config.file import read_config
+    from redraft.config.setup import memory_settings
     from redraft.home import home
     from redraft.memory.journal import Journal
-    from redraft.memory.settings import from_environment
 
-    memory = from_environment()
+    memory = memory_settings(read_config().settings.get("remember", {}))
     if url is not None:
         from redraft.memory.remote import RemoteStore
 

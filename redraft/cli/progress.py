@@ -1,12 +1,13 @@
-"""Shows a run's laps as they happen, and its result."""
+"""Shows a run's iterations as they happen, and its result."""
 
 import difflib
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from redraft.cli.terminal import PROVIDER_FAILED, UNVERIFIED, VERIFIED, put, say
 from redraft.graphs.launch import Launch
-from redraft.state.report import CRITIC, CheckRecord, FindingRecord, Report
+from redraft.state.report import CRITIC, CheckRecord, FindingRecord, Report, Usage
 
 LINES_SHOWN = 30
 FINDINGS_SHOWN = 5
@@ -29,15 +30,16 @@ class Progress:
         match event:
             case {"event": "prepare", "run_id": run_id}:
                 say(f"run {run_id}", "dim")
-            case {"event": "producer", "draft": str(draft), "origin": origin, "iteration": lap}:
-                say(f"lap {lap}: {_ORIGINS.get(origin, origin)}", "bold")
+            case {"event": "producer", "draft": str(draft), "origin": origin, "iteration": iteration}:
+                say(f"iteration {iteration}: {_ORIGINS.get(origin, origin)}", "bold")
                 self._show_draft(draft)
             case {"event": "checks", "checks": checks, "findings": findings}:
                 _show_outcomes([check for check in checks if check["name"] != CRITIC], findings)
             case {"event": "critic", "checks": checks, "findings": findings, "score": score}:
                 ran = [check for check in checks if check["name"] == CRITIC and check["outcome"] != "not_run"]
                 suffix = "" if score is None else f" (score {score:g})"
-                _show_outcomes(ran, [finding for finding in findings if finding["check"] == CRITIC], suffix)
+                ruled = [finding for finding in findings if finding["check"] == CRITIC or finding.get("waived")]
+                _show_outcomes(ran, ruled, suffix)
             case {"event": "detect_stall", "stall": str(stall)}:
                 say(f"  {stall}", "yellow")
             case {"event": "inner", "part": int(part), "step": {"event": "producer", "draft": str(draft)}}:
@@ -65,10 +67,22 @@ def _show_outcomes(checks: list[CheckRecord], findings: list[FindingRecord], suf
 
 def _show_findings(findings: list[FindingRecord]) -> None:
     for finding in sorted(findings, key=lambda f: f["severity"] != "blocking")[:FINDINGS_SHOWN]:
-        label = "  - " if finding["severity"] == "blocking" else "  - advisory: "
-        say(label + finding["issue"][:600].replace("\n", "\n    "))
+        label = "advisory: " if finding["severity"] != "blocking" and not finding.get("waived") else ""
+        say(f"  - {label}{described(finding, 600)}".replace("\n", "\n    "))
     if len(findings) > FINDINGS_SHOWN:
         say(f"  - and {len(findings) - FINDINGS_SHOWN} more")
+
+
+def described(finding: Mapping[str, Any], longest: int | None = None) -> str:
+    """Its issue, with how far it stands and which critics of a panel raised it. Older reports lack those keys."""
+    label = "waived: " if finding.get("waived") else "suspected: " if finding.get("suspicion") else ""
+    critics = f" (raised by {', '.join(finding['raised_by'])})" if finding.get("raised_by") else ""
+    return f"{label}{finding['issue'][:longest]}{critics}"
+
+
+def caveats(report: Report) -> list[str]:
+    """A report that the first release stored has only warnings."""
+    return report.get("caveats", report["warnings"])
 
 
 def show_result(report: Report, launch: Launch, *, as_json: bool) -> None:
@@ -76,9 +90,10 @@ def show_result(report: Report, launch: Launch, *, as_json: bool) -> None:
         say(f"error: {report['error']}", "red")
     if exit_code(report) != PROVIDER_FAILED:
         say(summary(report), "bold green" if report["status"] == "verified" else "bold yellow")
-        _show_findings(report["findings"])
-    for warning in report["warnings"]:
-        say(f"note: {warning}", "yellow")
+        notes = "\n".join(caveats(report))
+        _show_findings([finding for finding in report["findings"] if finding["issue"] not in notes])
+    for caveat in caveats(report):
+        say(f"note: {caveat}", "yellow")
     if as_json:
         put(json.dumps(report))
     elif report["output"]:
@@ -88,17 +103,23 @@ def show_result(report: Report, launch: Launch, *, as_json: bool) -> None:
 
 
 def summary(report: Report) -> str:
-    usage, checks = report["usage"], report["checks"]
+    best = report["best_iteration"]
     if report["status"] == "verified":
-        alone = "" if any(check["kind"] == "model" for check in checks) else ", on objective checks alone"
-        verdict = f"verified at lap {report['best_iteration']}{alone}"
+        alone = "" if any(check["kind"] == "model" for check in report["checks"]) else ", on objective checks alone"
+        verdict = f"verified at iteration {best}{alone}"
+    elif report["stop_reason"] == "unanswerable":
+        verdict = "unanswerable: the task cannot be done with what was given, so there is no output"
     else:
-        best = f"the best draft is from lap {report['best_iteration']}" if report["iterations"] else "no whole draft"
-        verdict = f"unverified: review before trusting ({report['stop_reason']}; {best})"
+        draft = f"the best draft is from iteration {best}" if report["iterations"] else "no whole draft"
+        verdict = f"unverified: review before trusting ({report['stop_reason']}; {draft})"
+    return f"{verdict}. {spending(report['usage'])}"
+
+
+def spending(usage: Usage) -> str:
     spent = [f"{usage['calls']} call{'s' * (usage['calls'] != 1)}"]
     spent += [f"{usage['input_tokens'] + usage['output_tokens']:,} tokens"]
     spent += [f"${usage['cost']:.4f}"] if usage["cost"] else []
-    return f"{verdict}. {', '.join(spent)}, {usage['seconds']:.1f} s"
+    return f"{', '.join(spent)}, {usage['seconds']:.1f} s"
 
 
 def exit_code(report: Report) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 VERIFIED, UNVERIFIED, BAD_INPUT, PROVIDER_FAILED, INTERRUPTED = 0, 1, 2, 3, 130
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class OutputError(Exception):
+    """A result could not be written where it was asked for. A run that ends so can still be resumed."""
 
 
 def inert(text: str) -> str:
@@ -25,11 +30,20 @@ def console() -> "Console":
 
 
 def say(text: str, style: str = "") -> None:
-    """Progress and errors, on stderr."""
-    console().print(inert(text), style=style)
+    """Progress and errors, on stderr. If that cannot be written, the work goes on."""
+    with suppress(OSError):
+        console().print(inert(text), style=style)
 
 
 def put(text: str) -> None:
-    """The result, on stdout."""
-    sys.stdout.write(inert(text).removesuffix("\n") + "\n")
-    sys.stdout.flush()
+    """The result, on stdout. If that cannot be written, it goes to stderr, so that it is not lost."""
+    try:
+        sys.stdout.write(inert(text).removesuffix("\n") + "\n")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        say(text)
+        with suppress(OSError):  # Or Python would try again, and complain, as it exits.
+            sys.stdout.close()
+        raise OutputError(f"Standard output cannot be written ({error.strerror}), so the result is above.") from None

@@ -1,10 +1,13 @@
 """What a graph's command returns, and helpers for reading its options. It loads without LangGraph."""
 
+import ast
+import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
 from typer import Option
 
@@ -34,6 +37,8 @@ class Launch:
     """Sees each run's inputs before the `create` whose graph runs them. An `InputError` fails that run alone."""
     explain: Callable[[Any], str] = lambda report: ""
     """What to show on stderr beside the output, such as a table from the report's details."""
+    serve: Callable[..., Any] | None = None
+    """The factory for a server whose `redraft.toml` sets this command's options, if that is not `create`."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """The `producer` and the options that the graph's author chose. The command line's own come first."""
     separated: tuple[str, ...] = ()
@@ -83,3 +88,16 @@ def without_password(value: Any) -> Any:
     if isinstance(value, list):
         return [without_password(item) for item in value]
     return _PASSWORD.sub(lambda match: match[1] or "", value) if isinstance(value, str) and "://" in value else value
+
+
+def typed_value(value: Any, hint: Any) -> Any:
+    """A CSV cell is text, even where the input is a list or an object."""
+    container = get_origin(hint)
+    if not isinstance(value, str) or container not in (list, dict):
+        return value
+    # pandas writes a list as Python does, and as one item it would ban or require nothing that was meant.
+    for parse in (json.loads, ast.literal_eval) if value.lstrip().startswith(("[", "{")) else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(parsed := parse(value), container):
+                return parsed
+    return [line.strip() for line in value.splitlines() if line.strip()] if container is list else value

@@ -2,10 +2,14 @@
 
 import os
 import re
+from contextlib import suppress
 from typing import Any, cast
 
+from redraft.config.file import Config
+from redraft.config.setup import memory_settings, model_named
 from redraft.errors import InputError
-from redraft.memory import settings as memory_settings
+from redraft.graphs.launch import Row
+from redraft.models.role import as_model
 from redraft.runtime.options import Options
 from redraft.state.settings import Limits, Settings
 from redraft.state.validation import validated
@@ -24,15 +28,18 @@ RESERVED_USERS = ("local", "system")
 """The user of a server with no keys, and the owner of a server's own assistants."""
 
 
-def options() -> Options:
-    """The options that every served graph is built with."""
-    ceilings = {name: _ceiling(name) for name in CEILINGS}
+def options(config: Config | None = None, chosen: Row | None = None) -> Options:
+    """The options that a served graph is built with: the variables, over what `redraft.toml` has `chosen` for it."""
+    config, chosen = config or Config(), chosen or {}
+    in_file = chosen.get("ceilings", {}) | {name: chosen[name] for name in ["max_input_chars"] if name in chosen}
+    ceilings = {name: _ceiling(name, in_file.get(name, default)) for name, default in CEILINGS.items()}
     size = ceilings.pop("max_input_chars")
+    remember = chosen.get("remember", {})
     return Options(
-        models=mapping_in("REDRAFT_MODELS"),
+        models={**chosen.get("models", {}), **_offered(config)},
         ceilings=cast(Limits, ceilings),
         max_input_chars=size,
-        remember=memory_settings.from_environment(),
+        remember=memory_settings(remember) if isinstance(remember, dict) else remember,
     )
 
 
@@ -53,10 +60,21 @@ def users_by_key() -> dict[str, str]:
     return users
 
 
-def _ceiling(name: str) -> Any:
+def _offered(config: Config) -> dict[str, Any]:
+    """The models that a caller may choose: those of `REDRAFT_MODELS`, else those of the file that can be used."""
+    if listed := mapping_in("REDRAFT_MODELS"):
+        return {name: model_named(config, spec) for name, spec in listed.items()}
+    offered = {}
+    for name in config.models:
+        with suppress(InputError):  # It may be for developers' machines only. `redraft doctor` says what it lacks.
+            offered[name] = as_model(model_named(config, name))
+    return offered
+
+
+def _ceiling(name: str, default: Any) -> Any:
     variable = "REDRAFT_MAX_" + name.removeprefix("max_").upper()
     if not (text := os.environ.get(variable, "").strip()):
-        return CEILINGS[name]
+        return default
     try:
         return dict(validated(Settings, {name: text}))[name]
     except InputError as error:

@@ -16,12 +16,17 @@ from tests.provider_server import Answer
 WRONG, RIGHT = "def f(x):\n    return x", "def f(x):\n    return x + 1"
 
 
-def test_the_output_goes_to_stdout_and_the_laps_with_a_diff_to_stderr(redraft, provider):
+def test_the_output_goes_to_stdout_and_the_iterations_with_a_diff_to_stderr(redraft, provider):
     provider.script = [WRONG, RIGHT]
     Path("tests.py").write_text("assert f(1) == 2")
     run = redraft("code", "Write f.", "--tests", "tests.py", "--critic", "none")
     assert (run.code, run.out) == (0, RIGHT + "\n")
-    for line in ("lap 1", "expected 2, got 1", "+    return x + 1", "verified at lap 2, on objective checks alone"):
+    for line in (
+        "iteration 1",
+        "expected 2, got 1",
+        "+    return x + 1",
+        "verified at iteration 2, on objective checks alone",
+    ):
         assert line in run.err
     assert list(Path(os.environ["REDRAFT_HOME"], "checkpoints").iterdir()) == []
 

@@ -5,8 +5,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from redraft.cli.commands.feedback import KEEP_SOURCES
+from redraft.cli.graph_command import Invocation, for_each_graph
 from redraft.cli.journal import AsJson, opened, table
-from redraft.cli.measuring import Concurrency, ScorerName, Subject, for_each_graph, scorer_named, show_caveats
+from redraft.cli.measuring import ScorerName, Subject, measuring, scorer_named, show_caveats
+from redraft.cli.options import JUDGING, Concurrency
 from redraft.cli.outputs import HtmlFile, save
 from redraft.cli.terminal import put, say
 from redraft.errors import InputError
@@ -15,8 +17,9 @@ from redraft.graphs.launch import Row
 SOUND, NOT_SOUND = 0, 1
 
 
+@measuring()
 def calibration(
-    subject: Subject,
+    invocation: Invocation,
     file: Annotated[
         Path | None, Argument(help="Rows of the graph's inputs, each with a draft and its label: good or bad.")
     ] = None,
@@ -34,6 +37,7 @@ def calibration(
 
     `redraft calibrate GRAPH --help` lists the options. Exit 0: sound. 1: not shown to be.
     """
+    subject = Subject(invocation)
     from redraft.evaluation import calibrate
     from redraft.pages import calibration_page
 
@@ -89,4 +93,4 @@ def _in_text(result: dict[str, Any]) -> str:
     return "\n\n".join([*parts, "\n".join(result["conclusions"])])
 
 
-app = for_each_graph(calibration)
+app = for_each_graph(calibration, JUDGING)

@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from redraft.cli.graph_command import Invocation, for_each_graph
 from redraft.cli.journal import AsJson, table
-from redraft.cli.measuring import Concurrency, ScorerName, Subject, for_each_graph, scorer_named, show_caveats
+from redraft.cli.measuring import ScorerName, Subject, measuring, scorer_named, show_caveats
+from redraft.cli.options import JUDGING, Concurrency
 from redraft.cli.outputs import HtmlFile, save
 from redraft.cli.terminal import put, say
 from redraft.errors import InputError
@@ -14,8 +16,9 @@ from redraft.errors import InputError
 MET, MISSED = 0, 1
 
 
+@measuring()
 def evaluation(
-    subject: Subject,
+    invocation: Invocation,
     file: Annotated[Path, Argument(help="Rows of the graph's inputs, each with its gold: JSON Lines, JSON or CSV.")],
     scorer: ScorerName = None,
     compare: Annotated[
@@ -42,6 +45,7 @@ def evaluation(
 
     `redraft eval GRAPH --help` lists the options.
     """
+    subject = Subject(invocation)
     from redraft.evaluation import evaluate
     from redraft.pages import evaluation_page
 
@@ -100,4 +104,4 @@ def _misses(result: dict[str, Any], min_accuracy: float | None, max_false_verifi
         yield "a threshold cannot be shown to hold while rows are left out."
 
 
-app = for_each_graph(evaluation, "max_iterations", "candidates", "strategy", "one_pass")
+app = for_each_graph(evaluation, (*JUDGING, "max_iterations", "candidates", "strategy", "one_pass"))

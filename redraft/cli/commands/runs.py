@@ -16,7 +16,7 @@ def runs(
     """List the stored runs, newest first."""
     with opened(url) as journal:
         episodes = journal.runs(graph=graph, limit=limit)
-    rows, lines = [], [["run", "when", "graph", "status", "laps", "task"]]
+    rows, lines = [], [["run", "when", "graph", "status", "iterations", "task"]]
     for episode in episodes:
         report = episode["report"]
         outcome = {"status": report["status"], "stop_reason": report["stop_reason"], "laps": len(report["iterations"])}

@@ -14,8 +14,8 @@ def show(
     as_json: Annotated[bool, Option("--json", help="Print the stored report.")] = False,
     html: HtmlFile = None,
 ) -> None:
-    """Replay a stored run, lap by lap."""
-    from redraft.cli.progress import summary
+    """Replay a stored run, iteration by iteration."""
+    from redraft.cli.progress import caveats, described, summary
     from redraft.pages import run_page
     from redraft.state.report import Report
 
@@ -29,19 +29,21 @@ def show(
         return
     put(f"run {episode['run_id']} ({episode['graph']}, {when(episode['at'])})")
     put(f"task: {episode['inputs'].get('task', episode['summary'])}")
-    for number, lap in enumerate(report["iterations"], 1):
-        put(f"\nlap {number} ({lap['origin']})\n{_indented(lap['draft'])}")
-        score = "" if lap["score"] is None else f" (score {lap['score']:g})"
-        put("  " + ", ".join(f"{check['name']}: {check['outcome']}" for check in lap["checks"]) + score)
-        for finding in lap["findings"]:
+    for number, iteration in enumerate(report["iterations"], 1):
+        put(f"\niteration {number} ({iteration['origin']})\n{_indented(iteration['draft'])}")
+        score = "" if iteration["score"] is None else f" (score {iteration['score']:g})"
+        put("  " + ", ".join(f"{check['name']}: {check['outcome']}" for check in iteration["checks"]) + score)
+        for finding in iteration["findings"]:
             fix = f" Fix: {fix}" if (fix := finding.get("fix")) else ""
-            put(f"  - {finding['severity']}: {_indented(finding['issue'] + fix).lstrip()}")
+            put(f"  - {finding['severity']}: {_indented(described(finding) + fix).lstrip()}")
     notes = {
         "strengths": episode["strengths"],
         "a better approach": episode["better_approach"],
         "error": report["error"],
     }
     put("".join(f"\n{name}: {text}" for name, text in notes.items() if text) + f"\n{summary(report)}")
+    for caveat in caveats(report):
+        put(f"note: {caveat}")
 
 
 def _indented(text: str) -> str:

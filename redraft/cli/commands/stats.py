@@ -18,7 +18,7 @@ def stats(
     as_json: AsJson = False,
     html: HtmlFile = None,
 ) -> None:
-    """Show the loop's health: laps, pass rates, latency, cost and corrections."""
+    """Show the loop's health: iterations, pass rates, latency, cost and corrections."""
     gc.disable()  # Tallies hold no cycles, and looking for them takes a quarter of this command's time.
     try:
         with opened(url) as journal:
@@ -40,12 +40,12 @@ def stats(
 
 def _rows(found: dict[str, Any]) -> list[tuple[str, str]]:
     gain, target, unpriced = found["gain"], found["target"], found["runs_without_cost"]
-    by_lap = "{passed:,} of {reached:,} ({rate:.0%}); {cumulative:.0%} of all by then"
+    by_iteration = "{passed:,} of {reached:,} ({rate:.0%}); {cumulative:.0%} of all by then"
     verdict = {True: "met", False: "missed", None: "no runs to judge by"}[target["met"]]
     return [
         ("runs", f"{found['runs']:,} ({_counts(found['graphs'])})"),
-        ("laps a request", _known(found["laps_per_request"], "{:.2f}")),
-        *((f"passed at lap {row['lap']}", by_lap.format(**row)) for row in found["pass_rate_by_lap"]),
+        ("iterations a request", _known(found["laps_per_request"], "{:.2f}")),
+        *((f"passed at iteration {row['lap']}", by_iteration.format(**row)) for row in found["pass_rate_by_lap"]),
         ("unverified", _known(found["unverified_rate"], "{:.1%}")),
         ("stop reasons", _counts(found["stop_reasons"])),
         (

@@ -37,8 +37,8 @@ def test_a_run_is_listed_replayed_and_forgotten(redraft, run_id):
     assert redraft("runs").splitlines()[1].split()[::4] == [run_id, "verified", "drill."]
     assert json.loads(redraft("runs", "--json"))[0]["weaknesses"] == ["It is unsigned."]
     replay = redraft("show", run_id[:8])
-    assert "lap 1 (first)\n    Drill \\x1b[2J[bold]today.\n  critic: failed" in replay
-    assert replay.index("It is unsigned.") < replay.index("lap 2") < replay.index("verified at lap 2")
+    assert "iteration 1 (first)\n    Drill \\x1b[2J[bold]today.\n  critic: failed" in replay
+    assert replay.index("It is unsigned.") < replay.index("iteration 2") < replay.index("verified at iteration 2")
     assert json.loads(redraft("show", run_id, "--json"))["output"] == "Drill today. Ops"
     redraft("forget", run_id)
     assert "No run has the id" in redraft("show", run_id, code=2)

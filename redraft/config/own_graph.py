@@ -1,47 +1,42 @@
-"""`redraft run`: a graph of the user's own, named by its import path."""
+"""A graph of the user's own, named by its import path, with a command like that of a ready-made one."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 
-from typer import Argument, Option
+from typer import Option
 
 from redraft.errors import InputError
-from redraft.graphs import registry
-from redraft.graphs.launch import Launch, Row, SourceFile, read
+from redraft.graphs.launch import Launch, Row, SourceFile, read, typed_value
 from redraft.loading import load
 
-RUN = "run"
+Inputs = Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="One of the graph's own inputs. Repeatable.")]
 
 
-def command_named(name: str) -> Callable[..., Launch]:
-    return run if name == RUN else registry.command(name)
+def own_command(path: str, folder: Path | None = None) -> Callable[..., Launch]:
+    """The command for the graph or recipe at an import path, which is looked for in `folder` first."""
+
+    def run(input: Inputs = None, source: SourceFile = None) -> Launch:
+        """Run a graph of your own."""
+        given = {"source": read(source)} if source else {}
+        from redraft.graphs.loop import create_graph
+
+        recipe, defaults = _recipe_and_options(path, folder)
+        types = get_type_hints(recipe.inputs)
+        inputs = _typed(given | dict(map(_pair, input or ())), types)
+        return Launch(partial(create_graph, copy(recipe)), dict.fromkeys(types) | inputs, defaults=defaults)
+
+    return run
 
 
-def run(
-    graph: Annotated[
-        str, Argument(metavar="MODULE:GRAPH", help="A graph, or a recipe. MODULE may be the path of a Python file.")
-    ],
-    input: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="One of the graph's own inputs. Repeatable.")
-    ] = None,
-    source: SourceFile = None,
-) -> Launch:
-    """Run a graph of your own."""
-    given = {"source": read(source)} if source else {}
-    from redraft.graphs.loop import create_graph
-
-    recipe, defaults = _recipe_and_options(graph)
-    inputs = _typed(given | dict(map(_pair, input or ())), get_type_hints(recipe.inputs))
-    return Launch(partial(create_graph, recipe), inputs, defaults=defaults)
-
-
-def _recipe_and_options(path: str) -> tuple[Any, dict[str, Any]]:
+def _recipe_and_options(path: str, folder: Path | None) -> tuple[Any, dict[str, Any]]:
     """A compiled graph is built again from what its author gave, so that the command line can change that."""
     from redraft.graphs.compiled import ReflectionGraph, loop_of
     from redraft.runtime.recipe import Recipe
 
-    found = load(path)
+    found = load(path, folder)
     if callable(found) and not isinstance(found, ReflectionGraph):
         try:
             found = found()
@@ -52,9 +47,9 @@ def _recipe_and_options(path: str) -> tuple[Any, dict[str, Any]]:
     if not isinstance(found, ReflectionGraph):
         raise InputError(f"{path} is a {type(found).__name__}. Name a Redraft graph or a Recipe.")
     loop = loop_of(found)
-    # The command line has its own storage, and nobody to escalate to.
-    kept = {name: value for name, value in loop.options.items() if name not in ("checkpointer", "store", "escalate")}
-    return loop.recipe, {**kept, "producer": loop.given_producer}
+    # Whoever runs it has storage of their own.
+    kept = {name: value for name, value in loop.options.items() if name not in ("checkpointer", "store")}
+    return loop.recipe, kept | ({} if loop.given_producer is None else {"producer": loop.given_producer})
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -65,7 +60,6 @@ def _pair(text: str) -> tuple[str, str]:
 
 
 def _typed(given: Row, types: dict[str, Any]) -> Row:
-    from redraft.cli.batch import typed_value
     from redraft.state.validation import refuse_misspelt
 
     refuse_misspelt(given, types)
