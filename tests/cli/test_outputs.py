@@ -71,3 +71,12 @@ def test_a_thread_continues_its_own_conversation_without_the_turns_that_failed(r
     redraft("chat", "A snack?", "--thread", "other")
     same, other = json.dumps(provider.requests[3]), json.dumps(provider.requests[5])
     assert ("allergic" in same, "Noted." in same, "Lost" in same, "allergic" in other) == (True, True, False, False)
+
+
+@pytest.mark.parametrize("which", [["--thread", "food"], ["--all"]])
+def test_a_thread_that_is_forgotten_starts_afresh(redraft, provider, which):
+    provider.script = ["Noted.", verdict(), "Nuts.", verdict()]
+    redraft("chat", "I am allergic.", "--thread", "food")
+    assert redraft("forget", *which).code == 0
+    redraft("chat", "A snack?", "--thread", "food")
+    assert "allergic" not in json.dumps(provider.requests[2])
