@@ -12,7 +12,7 @@ from redraft.config.file import read_config
 from redraft.graphs import registry
 
 OTHERS = (
-    *("run", "resume", "runs", "show", "forget"),
+    *("run", "check", "resume", "runs", "show", "forget"),
     *("lessons", "feedback", "stats", "eval", "calibrate", "doctor"),
 )
 """Each is a function of that name, or an `app`, in the file of that name under `commands`."""

@@ -29,7 +29,9 @@ class Finished:
 
 
 class Pool:
-    def __init__(self, graph: Graph, workers: int | None) -> None:
+    def __init__(self, graph: Graph, workers: int | None, *, through_outage: bool = False) -> None:
+        """With `through_outage`, runs still start once no call can succeed, for the sake of their objective checks."""
+        self._through_outage = through_outage
         producer = as_role(loop_of(graph).given_producer).model
         self._graph = graph
         self._workers = workers or (1 if producer and as_model(producer).embedded else CONCURRENCY)
@@ -40,7 +42,7 @@ class Pool:
     @property
     def stopped(self) -> str | None:
         """Why no more runs are started, such as a spent quota."""
-        return self._stopped or self._limiter.fatal
+        return self._stopped or (None if self._through_outage else self._limiter.fatal)
 
     def run(
         self, rows: Mapping[int, Row | InputError], keep: Callable[[Finished], None] = lambda _: None
