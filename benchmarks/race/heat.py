@@ -27,7 +27,7 @@ class Metered(Model):
     def __init__(self, model):
         model.load()
         self._model, self.requests, self.tokens = model, [], 0
-        self.name, self.timeout, self.embedded = model.name, model.timeout, model.embedded
+        self.name, self.timeout, self.embedded, self.small = model.name, model.timeout, model.embedded, model.small
 
     def has_price(self):
         return self._model.has_price()

@@ -86,6 +86,7 @@ class _Cached(Model):
         self._model = model = ChatModel(source)
         self._replies = replies
         self.name, self.timeout, self.retried, self.embedded = model.name, model.timeout, model.retried, model.embedded
+        self.small = model.small
         if isinstance(source, str):
             self._identity = [model.name, *map(os.environ.get, ENVIRONMENT.get(model.name.partition(":")[0], ()))]
         else:

@@ -12,6 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable
 
 from redraft.models import clients, replies
+from redraft.models.local import weights
 from redraft.models.providers import PROVIDERS, compatible_server, parse_spec
 from redraft.models.request import Reply, Request
 from redraft.models.spec import ModelSpec, as_spec
@@ -34,6 +35,9 @@ class Model(ABC):
     retried = False
     """Whether the loop retries it. A client that the user built has retries of its own."""
     embedded = False
+    """Whether it runs in this process, where prompts are slow and calls queue."""
+    small = False
+    """Whether it is too weak to revise its own draft, or to be trusted as a critic."""
 
     @property
     def limit_key(self) -> Hashable:
@@ -68,6 +72,7 @@ class ChatModel(Model):
             self._model = str(getattr(source, "model_name", None) or getattr(source, "model", None) or "")
             self.name = self._model or type(source).__name__
         self.embedded = self._prefix == "local"
+        self.small = self.embedded and weights.is_small(self._model)
 
     def load(self) -> None:
         with self._loading:
@@ -77,6 +82,7 @@ class ChatModel(Model):
                 self._chat = clients.connect(self._prefix, self._model, self._spec)
             if self.embedded:
                 self.name = f"local:{getattr(self._chat, 'model_name', '')}"
+                self.small = weights.is_small(self._model)
             if self._prefix == "ollama":
                 self._ollama_limit = clients.ollama_limit(self._chat)
             self.has_price()  # Reads the price list now, off the event loop.

@@ -71,7 +71,7 @@ class LoopConfig:
             if ceiling and values[name]:
                 values[name] = min(values[name], ceiling)
         writer = self._reviser[1] if self._reviser and self._reviser[1] else self._model(model, self._producer.model)
-        if writer.embedded:  # Shown its failed draft, a small model copies it.
+        if writer.small:  # Shown its failed draft, a small model copies it.
             values |= {"strategy": "fresh", "critic_mode": "fresh"}
         settings = under_ceilings(validated(Settings, values | self._chosen | overrides), self._ceilings)
         if settings["one_pass"]:
@@ -117,7 +117,7 @@ class LoopConfig:
         settings = run["settings"]
         wanted = run["critic"] or run["inputs"]["criteria"] or settings["target_score"] is not None
         by_default = self._critics == [(Role(), None)] and settings["critic_mode"] != "self"
-        return by_default and not wanted and any(critic.model.embedded for critic in self.critics(run))
+        return by_default and not wanted and any(critic.model.small for critic in self.critics(run))
 
     def asked_criteria(self, texts: Sequence[str]) -> list[Criterion]:
         """A run's criteria begin with the graph's own, which may be optional or weighted. The rest are required."""

@@ -30,7 +30,7 @@ def build_report(state: LoopState, loop: LoopConfig, halt: Stop, usage: Usage) -
     status: Status = "verified" if ranking.is_verified(best) else "unverified"
     reason = "passed" if status == "verified" else "error" if halt["reason"] == "passed" else halt["reason"]
     warnings = list(run["warnings"])
-    if status == "verified" and any(critic.model.embedded for critic in loop.critics(run)):
+    if status == "verified" and any(critic.model.small for critic in loop.critics(run)):
         warnings.append(SMALL_CRITIC_ALONE if len(best["checks"]) == 1 else SMALL_CRITIC)
     caveats = caveats_of(best)
     if reason == "unanswerable":

@@ -11,6 +11,8 @@ RUBRIC = (
         "It is correct for all valid inputs, edge cases included, and does not special-case the tests.", required=None
     ),
 )
+TERSE = "Write no comments or docstrings, unless the task asks for them."
+"""For the embedded model, which would spend most of its time on them."""
 TESTS_SHOWN_CHARS = 20_000
 
 

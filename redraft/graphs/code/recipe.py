@@ -17,6 +17,7 @@ from redraft.graphs.code.syntax import parse_tests
 from redraft.graphs.compiled import ReflectionGraph
 from redraft.graphs.loop import create_graph
 from redraft.models.role import ModelLike, Role
+from redraft.prompts.fence import paragraphs
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import IsRight, PreparedTask, Recipe, RunRequest
 from redraft.state.inputs import Input
@@ -56,7 +57,7 @@ class Code(Recipe[CodeInput]):
         limit = EMBEDDED_TESTS_CHARS if request.embedded else prompts.TESTS_SHOWN_CHARS
         return PreparedTask(
             request.background(),
-            prompts.tests(request.inputs.get("tests"), limit),
+            paragraphs(prompts.tests(request.inputs.get("tests"), limit), prompts.TERSE * request.embedded),
             warnings=[] if tested else ["No tests were given, so none ran on this code."],
             checks_suffice=tested,
         )

@@ -55,4 +55,5 @@ def _serve(name: str) -> Engine:
 
 def fenced_block_grammar(language: str) -> str:
     """A grammar for one fenced block and nothing else, so that no time goes on chatter."""
-    return f'root ::= "```{language}\\n" ([^`] | "`" [^`] | "``" [^`])+ "```"'
+    # Some tokenizers write the closing backticks and the line ends after them as one token.
+    return f'root ::= "```{language}\\n" ([^`] | "`" [^`] | "``" [^`])+ "```" "\\n"{{0,3}}'
