@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from benchmarks.race import loops, standings, tasks
@@ -18,6 +19,7 @@ LOOPS = {
     "textbook": loops.textbook,
     "resample": loops.resample,
     "redraft": loops.redraft,
+    "revising": partial(loops.redraft, strategy="revise"),
 }
 PEERS = ("refine", "rubric")
 
