@@ -18,6 +18,7 @@ lint: .venv/all.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 serve: .venv/all.installed
 	$(BIN)/langgraph dev --no-browser --n-jobs-per-worker 10

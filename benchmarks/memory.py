@@ -21,7 +21,7 @@ from redraft.memory.local import LocalStore
 from redraft.memory.recall import recall
 from redraft.memory.records import LESSONS
 from redraft.memory.settings import DAY
-from redraft.memory.stores import shelf_in
+from redraft.memory.stores import record_store_in
 from redraft.testing import ScriptedModel
 
 FEW = 1000
@@ -42,18 +42,18 @@ def sample_reports():
         yield graph.invoke({"task": "?"})["reflection"]
 
 
-def fill(shelf, count, samples):
+def fill(record_store, count, samples):
     """Lessons are drawn only from the last runs: pruning would have dropped the others."""
     memory, now = Memory(), time.time()
     for left in range(count, 0, -1):
         report = {**RANDOM.choice(samples), "run_id": str(uuid.uuid4()), "task": sentence(25)}
         inputs, at = {"task": report["task"]}, now - 20 * DAY * left / count
         if left <= 2 * memory.max_lessons:
-            episodes.record(shelf, report, inputs, memory, at)
+            episodes.record(record_store, report, inputs, memory, at)
             continue
-        episodes.write(shelf, episodes.episode_of(report, inputs, memory, at), tallies.tally_of(report, at))
+        episodes.write(record_store, episodes.episode_of(report, inputs, memory, at), tallies.tally_of(report, at))
         if left % tallies.PAGE_RUNS == 0:
-            tallies.roll_up(shelf)
+            tallies.roll_up(record_store)
 
 
 def timed(name, work, repeats):
@@ -71,15 +71,15 @@ def timed(name, work, repeats):
 def measure(folder, count, samples):
     os.environ["REDRAFT_HOME"] = str(folder / str(count))
     store = LocalStore()
-    journal, shelf = Journal(store), shelf_in(store, "local", "reflect")
-    fill(shelf, count - journal.stats()["runs"], samples)
-    print(f"{journal.stats()['runs']:,} runs, {len(shelf.read(LESSONS))} lessons; medians:")
+    journal, record_store = Journal(store), record_store_in(store, "local", "reflect")
+    fill(record_store, count - journal.stats()["runs"], samples)
+    print(f"{journal.stats()['runs']:,} runs, {len(record_store.read(LESSONS))} lessons; medians:")
 
     def recall_one():
-        assert recall(shelf, {"task": sentence(25)}, Memory(), time.time(), lessons=True).lessons
+        assert recall(record_store, {"task": sentence(25)}, Memory(), time.time(), lessons=True).lessons
 
     def record_one():
-        episodes.record(shelf, samples[0], {"task": "?"}, Memory(), time.time())
+        episodes.record(record_store, samples[0], {"task": "?"}, Memory(), time.time())
 
     command = [sys.executable, "-m", "redraft", "stats", "--json"]
     results = {

@@ -22,7 +22,7 @@ graph = create_reflection_graph(ScriptedModel([writer]), critic=None, checks=[si
 
 def announce(label, **context):
     report = graph.invoke({"task": "Announce that the lift is out."}, context=context)["reflection"]
-    print(f"{label}: {report['status']} at lap {report['best_iteration']}")
+    print(f"{label}: {report['status']} at iteration {report['best_iteration']}")
     return report
 
 
@@ -35,4 +35,4 @@ report = announce("With the standing instruction")
 
 journal.feedback(report["run_id"], correct="Lift 2 is out today. Ops", reason="It does not say which lift.")
 print("Cases:", [(case["label"], case["draft"]) for case in journal.cases()])
-print("Laps a request:", round(journal.stats()["laps_per_request"], 2))
+print("Iterations a request:", round(journal.stats()["laps_per_request"], 2))

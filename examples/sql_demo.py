@@ -37,9 +37,9 @@ def main(producer=None):
         for request in REQUESTS:
             print(f"# {request['task']}\n", flush=True)
             result = graph.invoke(request)
-            for number, lap in enumerate(result["reflection"]["iterations"], 1):
-                print(f"Draft {number} ({lap['origin']}): {' '.join(lap['draft'].split())}")
-                for finding in lap["findings"]:
+            for number, iteration in enumerate(result["reflection"]["iterations"], 1):
+                print(f"Draft {number} ({iteration['origin']}): {' '.join(iteration['draft'].split())}")
+                for finding in iteration["findings"]:
                     print(f"  {finding['severity']}: {finding['issue']}")
             print(f"\n{result['reflection']['status'].capitalize()}:\n{result['messages'][-1].text}\n")
 

@@ -16,7 +16,7 @@ def conclusions(result: Mapping[str, Any]) -> Iterator[str]:
     if result["false_verified"]:
         yield (
             f'"Verified" was false in {result["false_verified"]} of {result["verified"]}. '
-            "Those drafts passed every check, so a stronger check would help where more laps cannot."
+            "Those drafts passed every check, so a stronger check would help where more iterations cannot."
         )
     for name, rival in result["strategies"].items():
         accuracy, tokens = rival["lead"]["accuracy"], rival["lead"]["tokens"]["value"]
@@ -32,19 +32,19 @@ def warnings(result: Mapping[str, Any]) -> Iterator[str]:
     for name, figures in {"the loop": result, **result["strategies"]}.items():
         if errors := figures["stop_reasons"].get("error"):
             yield f"In {name}, {errors} of the runs ended in an error. Each counts with the draft that it had by then."
-    if not any(lap["accuracy"]["count"] for lap in result["by_lap"]):
-        yield "No output was right at any lap. See that the gold is."
+    if not any(row["accuracy"]["count"] for row in result["by_lap"]):
+        yield "No output was right at any iteration. See that the gold is."
 
 
 def _cap(result: Mapping[str, Any]) -> str:
-    cap, laps = result["recommended_max_iterations"], len(result["by_lap"])
+    cap, most = result["recommended_max_iterations"], len(result["by_lap"])
     advice = f"Recommended: --max-iterations {cap}"
-    if laps == 1:
-        return f"{advice}. No run had a second lap, so these cases say nothing about a higher cap."
-    if cap < laps:
-        return f"{advice}. Later laps added no accuracy on these cases."
+    if most == 1:
+        return f"{advice}. No run had a second iteration, so these cases say nothing about a higher cap."
+    if cap < most:
+        return f"{advice}. Later iterations added no accuracy on these cases."
     capped = result["stop_reasons"].get("max_iterations")
-    return f"{advice}, the last lap run, which still added accuracy." + " Try a higher cap." * bool(capped)
+    return f"{advice}, the last iteration run, which still added accuracy." + " Try a higher cap." * bool(capped)
 
 
 def _reading(change: Gain, noun: str) -> str:

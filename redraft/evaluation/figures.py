@@ -29,7 +29,7 @@ def summary(trials: Sequence[Trial]) -> dict[str, Any]:
         "final_accuracy": rate(sum(final), len(trials)),
         "false_verified_rate": rate(false_verified, len(verified)),
         "gain": change,
-        "by_lap": _by_lap(trials),
+        "by_lap": _by_iteration(trials),
         "per_case": {name: _average([trial[name] for trial in trials]) for name in COSTS},
         "latency": {f"p{share}": times[math.ceil(share * len(times) / 100) - 1] for share in (50, 95)},
         "stop_reasons": dict(Counter(trial["stop_reason"] for trial in trials).most_common()),
@@ -46,24 +46,24 @@ def lead(loop: Sequence[Trial], rival: Sequence[Trial]) -> dict[str, Any]:
     return {"accuracy": accuracy, **costs}
 
 
-def recommended_cap(by_lap: Sequence[dict[str, Any]]) -> int:
-    """The fewest laps that reach the best accuracy seen."""
-    return int(max(by_lap, key=lambda lap: lap["accuracy"]["count"])["lap"])
+def recommended_cap(by_iteration: Sequence[dict[str, Any]]) -> int:
+    """The fewest iterations that reach the best accuracy seen."""
+    return int(max(by_iteration, key=lambda each: each["accuracy"]["count"])["lap"])
 
 
-def _by_lap(trials: Sequence[Trial]) -> list[dict[str, Any]]:
-    """A run that has ended keeps its result, so every lap is of all the cases."""
+def _by_iteration(trials: Sequence[Trial]) -> list[dict[str, Any]]:
+    """A run that has ended keeps its result, so every iteration is of all the cases."""
     rows = []
     for number in range(1, max(len(trial["laps"]) for trial in trials) + 1):
-        laps = [trial["laps"][:number][-1] for trial in trials]
+        standings = [trial["laps"][:number][-1] for trial in trials]
         rows.append(
             {
                 "lap": number,
                 "running": sum(len(trial["laps"]) >= number for trial in trials),
-                "accuracy": rate(sum(lap["correct"] for lap in laps), len(laps)),
-                "verified": sum(lap["verified"] for lap in laps),
-                "false_verified": sum(lap["verified"] and not lap["correct"] for lap in laps),
-                "tokens": fmean(lap["tokens"] for lap in laps),
+                "accuracy": rate(sum(each["correct"] for each in standings), len(standings)),
+                "verified": sum(each["verified"] for each in standings),
+                "false_verified": sum(each["verified"] and not each["correct"] for each in standings),
+                "tokens": fmean(each["tokens"] for each in standings),
             }
         )
     return rows

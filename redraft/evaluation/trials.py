@@ -1,4 +1,4 @@
-"""One run, scored: what was right at each lap, and what it had cost by then."""
+"""One run, scored: what was right at each iteration, and what it had cost by then."""
 
 from itertools import accumulate
 
@@ -9,9 +9,9 @@ from redraft.runtime.recipe import IsRight
 from redraft.state.report import Report, Usage
 
 
-class Lap(TypedDict):
+class Standing(TypedDict):
     correct: bool
-    """Of the draft that the run would have returned, had this lap been its last."""
+    """Of the draft that the run would have returned, had this iteration been its last."""
     verified: bool
     tokens: int
 
@@ -22,7 +22,7 @@ class Trial(TypedDict):
     verified: bool
     stop_reason: str
     error: str | None
-    laps: list[Lap]
+    laps: list[Standing]
     tokens: int
     cost: float | None
     seconds: float
@@ -31,21 +31,23 @@ class Trial(TypedDict):
 
 
 def scored(report: Report, is_right: IsRight) -> Trial:
-    """A run whose budget ended before any draft has one lap, and it is wrong."""
+    """A run whose budget ended before any draft has one iteration, and it is wrong."""
     iterations, usage, verified = report["iterations"], report["usage"], report["status"] == "verified"
     spent = list(accumulate(_tokens(iteration["usage"]) for iteration in iterations))
-    laps: list[Lap] = []
+    standings: list[Standing] = []
     for count in range(1, len(iterations)):
         best = iterations[ranking.best(iterations[:count])]
-        laps.append(Lap(correct=is_right(best["draft"]), verified=ranking.is_verified(best), tokens=spent[count - 1]))
-    laps.append(Lap(correct=is_right(report["output"]), verified=verified, tokens=_tokens(usage)))
+        standings.append(
+            Standing(correct=is_right(best["draft"]), verified=ranking.is_verified(best), tokens=spent[count - 1])
+        )
+    standings.append(Standing(correct=is_right(report["output"]), verified=verified, tokens=_tokens(usage)))
     return {
-        "first_correct": laps[0]["correct"],
-        "final_correct": laps[-1]["correct"],
+        "first_correct": standings[0]["correct"],
+        "final_correct": standings[-1]["correct"],
         "verified": verified,
         "stop_reason": report["stop_reason"],
         "error": report["error"],
-        "laps": laps,
+        "laps": standings,
         "tokens": _tokens(usage),
         "cost": usage["cost"],
         "seconds": usage["seconds"],

@@ -16,7 +16,9 @@ CORRECTION = "correction"
 """The kind of a defect that a person found, and the check that its lesson is filed under."""
 
 
-def correct(shelf: RecordStore, episode: Episode, gold: str | None, reason: str, memory: Memory, now: float) -> None:
+def correct(
+    record_store: RecordStore, episode: Episode, gold: str | None, reason: str, memory: Memory, now: float
+) -> None:
     """A second correction of a run replaces the first."""
     run_id, report = episode["run_id"], episode["report"]
     if not report["output"]:
@@ -24,19 +26,19 @@ def correct(shelf: RecordStore, episode: Episode, gold: str | None, reason: str,
     if gold is not None and gold.strip() in ("", report["output"].strip()):
         raise InputError("The right output is empty or the same as the run's. Give what it should have been.")
     correction: Correction = storable({"version": 1, "at": now, "reason": reason.strip(), "gold": gold})
-    shelf.put(CORRECTIONS, {run_id: correction})
+    record_store.put(CORRECTIONS, {run_id: correction})
 
-    own = {key: lesson for key, lesson in shelf.read(LESSONS).items() if lesson["run_id"] == run_id}
-    shelf.delete(LESSONS, [key for key, lesson in own.items() if lesson["check"] == CORRECTION])
+    own = {key: lesson for key, lesson in record_store.read(LESSONS).items() if lesson["run_id"] == run_id}
+    record_store.delete(LESSONS, [key for key, lesson in own.items() if lesson["check"] == CORRECTION])
     # Fixes that led to a wrong output are no longer known to work.
     doubted: dict[str, Lesson] = {
         key: {**lesson, "quality": lessons.OPEN}
         for key, lesson in own.items()
         if lesson["check"] != CORRECTION and lesson["quality"] == lessons.PROVEN
     }
-    shelf.put(LESSONS, doubted)
+    record_store.put(LESSONS, doubted)
     if correction["reason"] or correction["gold"]:
-        lessons.add(shelf, [_lesson(episode, correction)], memory, now)
+        lessons.add(record_store, [_lesson(episode, correction)], memory, now)
 
 
 def cases(episode: Episode, correction: Correction | None, *, caught: bool) -> Iterator[dict[str, Any]]:

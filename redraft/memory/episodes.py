@@ -15,19 +15,19 @@ SUMMARY_CHARS = 200
 WEAKNESSES_KEPT = 10
 
 
-def record(shelf: RecordStore, report: Report, inputs: Mapping[str, Any], memory: Memory, now: float) -> None:
+def record(record_store: RecordStore, report: Report, inputs: Mapping[str, Any], memory: Memory, now: float) -> None:
     """Every key comes from the run's id, so a replay writes over itself and no two runs write to one record."""
     report = kept_report(report, inputs, keep_data=memory.keep_data)
     episode = episode_of(report, inputs, memory, now)
-    write(shelf, episode, tallies.tally_of(report, now))
-    lessons.add(shelf, lessons.drawn_from(report, episode["summary"], now), memory, now)
-    tallies.roll_up(shelf)
+    write(record_store, episode, tallies.tally_of(report, now))
+    lessons.add(record_store, lessons.drawn_from(report, episode["summary"], now), memory, now)
+    tallies.roll_up(record_store)
 
 
-def write(shelf: RecordStore, episode: Episode, tally: tallies.Tally) -> None:
+def write(record_store: RecordStore, episode: Episode, tally: tallies.Tally) -> None:
     """One batch is one statement in SQLite and PostgreSQL, so a kill leaves both records or neither."""
     run_id, tallied = episode["run_id"], tallies.packed([tally])
-    shelf.batch([shelf.put_op(TALLIES, run_id, tallied), shelf.put_op(EPISODES, run_id, episode)])
+    record_store.batch([record_store.put_op(TALLIES, run_id, tallied), record_store.put_op(EPISODES, run_id, episode)])
 
 
 def episode_of(report: Report, inputs: Mapping[str, Any], memory: Memory, now: float) -> Episode:

@@ -13,7 +13,7 @@ ENOUGH_RUNS = 10
 NEARLY_ALL = 0.9
 CORRECTIONS_TO_WARN = 2
 CREEP = 0.5
-"""Laps a request, between the earlier and the later half of the recent runs."""
+"""Iterations a request, between the earlier and the later half of the recent runs."""
 
 
 def figures(runs: Sequence[Tally], corrected: Collection[str], seconds: float, share: float) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def figures(runs: Sequence[Tally], corrected: Collection[str], seconds: float, s
         "unchecked": len(runs) - len(checked),
         "unverified_rate": _rate(len(checked) - passes.total(), len(checked)),
         "laps_per_request": _mean(run.laps for run in checked),
-        "pass_rate_by_lap": _by_lap(passes, lengths),
+        "pass_rate_by_lap": _by_iteration(passes, lengths),
         "stop_reasons": dict(Counter(run.stop_reason for run in runs).most_common()),
         "gain": {
             "pass_rate": _rate(passes.total() - passes[1], len(checked)),
@@ -73,11 +73,11 @@ def _lenient(runs: Sequence[Tally], corrected: Collection[str]) -> str | None:
 def _unappeasable(runs: Sequence[Tally]) -> str | None:
     earlier, later = runs[: len(runs) // 2], runs[len(runs) // 2 :]
     before, after = fmean(run.laps for run in earlier), fmean(run.laps for run in later)
-    # More laps that the critic had no part in are the producer's doing.
+    # More iterations that the critic had no part in are the producer's doing.
     harsher = fmean(run.objections for run in later) > fmean(run.objections for run in earlier)
     refused = sum(run.status != "verified" and run.objections > 1 for run in later)
     if len(earlier) >= ENOUGH_RUNS and after - before >= CREEP and harsher:
-        sign = f"Laps a request rose from {before:.1f} to {after:.1f} over the last {len(runs)} runs."
+        sign = f"Iterations a request rose from {before:.1f} to {after:.1f} over the last {len(runs)} runs."
     elif refused > len(later) / 2:
         sign = f"It refused draft after draft in {refused} of the last {len(later)} runs."
     else:
@@ -85,13 +85,13 @@ def _unappeasable(runs: Sequence[Tally]) -> str | None:
     return f"the critic looks unappeasable. {sign} Look for a criterion that is vague or cannot be met."
 
 
-def _by_lap(passes: Counter[int], lengths: Counter[int]) -> list[dict[str, Any]]:
+def _by_iteration(passes: Counter[int], lengths: Counter[int]) -> list[dict[str, Any]]:
     rows, reached, so_far = [], lengths.total(), 0
-    for lap in range(1, max(lengths, default=0) + 1):
-        reached -= lengths[lap - 1]
-        so_far += passes[lap]
-        rates = {"rate": passes[lap] / reached, "cumulative": so_far / lengths.total()}
-        rows.append({"lap": lap, "reached": reached, "passed": passes[lap], **rates})
+    for number in range(1, max(lengths, default=0) + 1):
+        reached -= lengths[number - 1]
+        so_far += passes[number]
+        rates = {"rate": passes[number] / reached, "cumulative": so_far / lengths.total()}
+        rows.append({"lap": number, "reached": reached, "passed": passes[number], **rates})
     return rows
 
 

@@ -40,22 +40,27 @@ class Group(TypedDict):
     examples: list[Example]
 
 
-def groups(shelf: RecordStore, memory: Memory, now: float) -> list[Group]:
-    found, decided = by_group(worth_keeping(shelf.read(LESSONS), memory, now).values()), shelf.read(INSTRUCTIONS)
-    return [_group(name, shelf.graph, found.get(name, []), decided.get(name)) for name in found | decided]
+def groups(record_store: RecordStore, memory: Memory, now: float) -> list[Group]:
+    found, decided = (
+        by_group(worth_keeping(record_store.read(LESSONS), memory, now).values()),
+        record_store.read(INSTRUCTIONS),
+    )
+    return [_group(name, record_store.graph, found.get(name, []), decided.get(name)) for name in found | decided]
 
 
 def promote(
-    shelf: RecordStore, group: Group, to: Audience, text: str | None, memory: Memory, now: float
+    record_store: RecordStore, group: Group, to: Audience, text: str | None, memory: Memory, now: float
 ) -> Instruction:
-    decided = shelf.read(INSTRUCTIONS)
+    decided = record_store.read(INSTRUCTIONS)
     if sum(other["status"] == "promoted" for name, other in decided.items() if name != group["id"]) >= MAX_PROMOTED:
-        raise InputError(f"The {shelf.graph} graph already has {MAX_PROMOTED} standing instructions. Retire one first.")
+        raise InputError(
+            f"The {record_store.graph} graph already has {MAX_PROMOTED} standing instructions. Retire one first."
+        )
     run_ids = []
     if text is None and group["status"] == "promoted" and not (group["count"] and decided[group["id"]]["run_ids"]):
         text, run_ids = group["instruction"], decided[group["id"]]["run_ids"]
     elif text is None:
-        if not (lessons := by_group(worth_keeping(shelf.read(LESSONS), memory, now).values()).get(group["id"])):
+        if not (lessons := by_group(worth_keeping(record_store.read(LESSONS), memory, now).values()).get(group["id"])):
             raise InputError(f"The lessons behind {group['id']} are gone. Give the instruction's text.")
         text = _proposal(lessons, to)
         run_ids = sorted({lesson["run_id"] for lesson in lessons if _proposal([lesson], to) == text})
@@ -69,26 +74,28 @@ def promote(
         "text": storable(text.strip()),
         "run_ids": run_ids,
     }
-    _keep(shelf, group["id"], instruction)
+    _keep(record_store, group["id"], instruction)
     return instruction
 
 
-def retire(shelf: RecordStore, group: Group, now: float) -> None:
-    _keep(shelf, group["id"], {"version": 1, "at": now, "status": "retired", "to": None, "text": "", "run_ids": []})
+def retire(record_store: RecordStore, group: Group, now: float) -> None:
+    _keep(
+        record_store, group["id"], {"version": 1, "at": now, "status": "retired", "to": None, "text": "", "run_ids": []}
+    )
 
 
-def forget(shelf: RecordStore, run_ids: Collection[str]) -> None:
+def forget(record_store: RecordStore, run_ids: Collection[str]) -> None:
     """An instruction goes with the last run whose words it repeats. One in a person's own words stays."""
-    for name, instruction in shelf.read(INSTRUCTIONS).items():
+    for name, instruction in record_store.read(INSTRUCTIONS).items():
         left = [run_id for run_id in instruction["run_ids"] if run_id not in run_ids]
         if left and left != instruction["run_ids"]:
-            _keep(shelf, name, {**instruction, "run_ids": left})
+            _keep(record_store, name, {**instruction, "run_ids": left})
         elif instruction["run_ids"] and not left:
-            shelf.delete(INSTRUCTIONS, [name])
+            record_store.delete(INSTRUCTIONS, [name])
 
 
-def _keep(shelf: RecordStore, name: str, instruction: Instruction) -> None:
-    replace(shelf, ttl=None).put(INSTRUCTIONS, {name: instruction})
+def _keep(record_store: RecordStore, name: str, instruction: Instruction) -> None:
+    replace(record_store, ttl=None).put(INSTRUCTIONS, {name: instruction})
 
 
 def _group(name: str, graph: str, lessons: list[Lesson], decision: Instruction | None) -> Group:

@@ -15,7 +15,7 @@ from redraft.memory.instructions import Group
 from redraft.memory.record_store import BATCH, ROOT, RecordStore, label, names_under
 from redraft.memory.records import CORRECTIONS, EPISODES, LESSONS, Audience, Episode
 from redraft.memory.settings import DAY, Memory
-from redraft.memory.stores import shelf_in
+from redraft.memory.stores import record_store_in
 from redraft.memory.tallies import Tally
 from redraft.state.validation import validated
 
@@ -38,8 +38,10 @@ class Journal:
     def runs(self, *, graph: str | None = None, limit: int = 20) -> list[Episode]:
         """The latest, newest first."""
         limit, found = validated(Count, limit, "limit"), list[Episode]()
-        for shelf in self._shelves(graph):
-            found += shelf.get(EPISODES, (tally.run_id for tally in tallies.read(shelf)[-limit:])).values()
+        for record_store in self._record_stores(graph):
+            found += record_store.get(
+                EPISODES, (tally.run_id for tally in tallies.read(record_store)[-limit:])
+            ).values()
         return heapq.nlargest(limit, found, key=lambda episode: episode["at"])
 
     def run(self, run_id: str) -> Episode:
@@ -47,27 +49,31 @@ class Journal:
 
     def forget(self, run_id: str) -> str:
         """Delete a run with its lessons and its correction, and return its whole id."""
-        shelf, run_id = self._locate(run_id)
-        _forget(shelf, {run_id})
-        instructions.forget(shelf, {run_id})
+        record_store, run_id = self._locate(run_id)
+        _forget(record_store, {run_id})
+        instructions.forget(record_store, {run_id})
         return run_id
 
     def clear(self, *, graph: str | None = None, older_than_days: float | None = None) -> int:
         """Delete many runs, and return how many. Standing instructions go too, unless it is by age."""
         before = None if older_than_days is None else _days_ago(older_than_days, "older_than_days")
         count = 0
-        for shelf in self._shelves(graph):
-            run_ids = {tally.run_id for tally in tallies.read(shelf) if before is None or tally.at < before}
-            _forget(shelf, run_ids)
+        for record_store in self._record_stores(graph):
+            run_ids = {tally.run_id for tally in tallies.read(record_store) if before is None or tally.at < before}
+            _forget(record_store, run_ids)
             count += len(run_ids)
             for kind in records.KINDS if before is None else ():
-                shelf.delete(kind, shelf.keys(kind))
+                record_store.delete(kind, record_store.keys(kind))
         return count
 
     def lessons(self, *, graph: str | None = None) -> list[Group]:
         """Findings in groups, the most frequent first, each with the instruction that is proposed or in force."""
         now = time.time()
-        found = [group for shelf in self._shelves(graph) for group in instructions.groups(shelf, self._memory, now)]
+        found = [
+            group
+            for record_store in self._record_stores(graph)
+            for group in instructions.groups(record_store, self._memory, now)
+        ]
         return sorted(found, key=lambda group: (-group["count"], group["id"]))
 
     def promote(self, lesson_id: str, *, to: Audience = "producer", text: str | None = None) -> str:
@@ -75,29 +81,31 @@ class Journal:
         if to not in ("producer", "critic"):
             raise InputError(f"An instruction cannot go to {to!r}. Give producer or critic.")
         group = self._group(lesson_id)
-        return instructions.promote(self._shelf(group["graph"]), group, to, text, self._memory, time.time())["text"]
+        return instructions.promote(self._record_store(group["graph"]), group, to, text, self._memory, time.time())[
+            "text"
+        ]
 
     def retire(self, lesson_id: str) -> None:
         """Stop using a group, as a lesson and as an instruction, until it is promoted."""
         group = self._group(lesson_id)
-        instructions.retire(self._shelf(group["graph"]), group, time.time())
+        instructions.retire(self._record_store(group["graph"]), group, time.time())
 
     def feedback(self, run_id: str, *, correct: str | None = None, reason: str = "") -> None:
         """Record that a run's output was wrong, with the `correct` one if it is known."""
-        shelf, episode = self._episode(run_id)
-        defects.correct(shelf, episode, correct, reason, self._memory, time.time())
+        record_store, episode = self._episode(run_id)
+        defects.correct(record_store, episode, correct, reason, self._memory, time.time())
 
     def cases(self, *, graph: str | None = None, caught: bool = True) -> Iterator[dict[str, Any]]:
         """Missed defects, and `caught` ones, as rows of inputs with `draft`, `label`, `kind` and perhaps `gold`.
 
         A run whose source was not kept gives none, since its drafts cannot be judged again.
         """
-        for shelf in self._shelves(graph):
-            corrections = shelf.read(CORRECTIONS)
-            faulty = [tally.run_id for tally in tallies.read(shelf) if tally.passed_at != 1] if caught else []
+        for record_store in self._record_stores(graph):
+            corrections = record_store.read(CORRECTIONS)
+            faulty = [tally.run_id for tally in tallies.read(record_store) if tally.passed_at != 1] if caught else []
             run_ids = list(dict.fromkeys([*corrections, *faulty]))
             for start in range(0, len(run_ids), BATCH):
-                for run_id, episode in shelf.get(EPISODES, run_ids[start : start + BATCH]).items():
+                for run_id, episode in record_store.get(EPISODES, run_ids[start : start + BATCH]).items():
                     if "source" not in episode["withheld"]:
                         yield from defects.cases(episode, corrections.get(run_id), caught=caught)
 
@@ -114,48 +122,52 @@ class Journal:
         share = validated(Share, target_share, "target_share")
         since = 0 if days is None else _days_ago(days, "days")
         runs, corrected, counts, warnings = list[Tally](), set[str](), {}, []
-        for shelf in self._shelves(graph):
-            if own := [tally for tally in tallies.read(shelf) if tally.at >= since]:
+        for record_store in self._record_stores(graph):
+            if own := [tally for tally in tallies.read(record_store) if tally.at >= since]:
                 runs += own
-                corrected.update(shelf.read(CORRECTIONS))
-                counts[shelf.graph] = len(own)
-                warnings += health.warnings(shelf.graph, own, corrected)
+                corrected.update(record_store.read(CORRECTIONS))
+                counts[record_store.graph] = len(own)
+                warnings += health.warnings(record_store.graph, own, corrected)
         return {**health.figures(runs, corrected, seconds, share), "graphs": counts, "warnings": warnings}
 
-    def _shelf(self, graph: str) -> RecordStore:
-        return shelf_in(self._store, self._memory.user, graph)
+    def _record_store(self, graph: str) -> RecordStore:
+        return record_store_in(self._store, self._memory.user, graph)
 
-    def _shelves(self, graph: str | None = None) -> list[RecordStore]:
+    def _record_stores(self, graph: str | None = None) -> list[RecordStore]:
         if graph is not None and not graph.strip():
             raise InputError("The graph's name is empty. Give one, or leave it out.")
-        shelf = self._shelf("")
-        graphs = [graph] if graph else names_under(shelf.batch, (ROOT, label(shelf.user)), 4)
-        return [replace(shelf, graph=name) for name in graphs]
+        record_store = self._record_store("")
+        graphs = [graph] if graph else names_under(record_store.batch, (ROOT, label(record_store.user)), 4)
+        return [replace(record_store, graph=name) for name in graphs]
 
     def _locate(self, start: str) -> tuple[RecordStore, str]:
-        shelves = self._shelves()
-        for shelf in shelves if start else ():
-            if shelf.get(EPISODES, [start]):
-                return shelf, start
-        known = {tally.run_id: (shelf, tally.run_id) for shelf in shelves for tally in tallies.read(shelf)}
+        record_stores = self._record_stores()
+        for record_store in record_stores if start else ():
+            if record_store.get(EPISODES, [start]):
+                return record_store, start
+        known = {
+            tally.run_id: (record_store, tally.run_id)
+            for record_store in record_stores
+            for tally in tallies.read(record_store)
+        }
         return _only(known, start, "run")
 
     def _episode(self, start: str) -> tuple[RecordStore, Episode]:
-        shelf, run_id = self._locate(start)
-        if not (found := shelf.get(EPISODES, [run_id])):
+        record_store, run_id = self._locate(start)
+        if not (found := record_store.get(EPISODES, [run_id])):
             raise InputError(f"Run {run_id} is incomplete, or a newer Redraft stored it. Upgrade, or forget it.")
-        return shelf, found[run_id]
+        return record_store, found[run_id]
 
     def _group(self, start: str) -> Group:
         return _only({group["id"]: group for group in self.lessons()}, start, "lesson")
 
 
-def _forget(shelf: RecordStore, run_ids: set[str]) -> None:
+def _forget(record_store: RecordStore, run_ids: set[str]) -> None:
     """The tallies go last, so that an attempt that was cut short can be made again."""
-    shelf.delete(LESSONS, [key for key in shelf.keys(LESSONS) if key.rpartition(":")[0] in run_ids])
-    shelf.delete(CORRECTIONS, run_ids.intersection(shelf.keys(CORRECTIONS)))
-    shelf.delete(EPISODES, run_ids)
-    tallies.remove(shelf, run_ids)
+    record_store.delete(LESSONS, [key for key in record_store.keys(LESSONS) if key.rpartition(":")[0] in run_ids])
+    record_store.delete(CORRECTIONS, run_ids.intersection(record_store.keys(CORRECTIONS)))
+    record_store.delete(EPISODES, run_ids)
+    tallies.remove(record_store, run_ids)
 
 
 def _only(known: Mapping[str, T], start: str, noun: str) -> T:

@@ -52,16 +52,16 @@ def drawn_from(report: Report, task: str, now: float) -> list[Lesson]:
     return sorted(found.values(), key=lambda lesson: -lesson["quality"])[:LESSONS_A_RUN]
 
 
-def add(shelf: RecordStore, new: list[Lesson], memory: Memory, now: float) -> None:
+def add(record_store: RecordStore, new: list[Lesson], memory: Memory, now: float) -> None:
     """File the lessons of one run, and prune."""
-    stored = shelf.read(LESSONS)
+    stored = record_store.read(LESSONS)
     filed: dict[str, Lesson] = {}
     for lesson in new:
-        group = lesson["group"] or _group_by_wording(shelf.graph, lesson, [*stored.values(), *filed.values()])
+        group = lesson["group"] or _group_by_wording(record_store.graph, lesson, [*stored.values(), *filed.values()])
         filed[f"{lesson['run_id']}:{_short_hash(lesson['check'], lesson['issue'])}"] = {**lesson, "group": group}
     kept = worth_keeping(stored | filed, memory, now)
-    shelf.put(LESSONS, {key: lesson for key, lesson in filed.items() if key in kept})
-    shelf.delete(LESSONS, stored.keys() - kept.keys())
+    record_store.put(LESSONS, {key: lesson for key, lesson in filed.items() if key in kept})
+    record_store.delete(LESSONS, stored.keys() - kept.keys())
 
 
 def worth_keeping(lessons: Mapping[str, Lesson], memory: Memory, now: float) -> dict[str, Lesson]:

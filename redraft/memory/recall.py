@@ -29,15 +29,17 @@ class Recalled:
     rubric: list[str]
 
 
-def recall(shelf: RecordStore, inputs: Mapping[str, Any], memory: Memory, now: float, *, lessons: bool) -> Recalled:
-    decided = shelf.read(INSTRUCTIONS)
+def recall(
+    record_store: RecordStore, inputs: Mapping[str, Any], memory: Memory, now: float, *, lessons: bool
+) -> Recalled:
+    decided = record_store.read(INSTRUCTIONS)
     if not decided and not lessons:
         return Recalled("", [], [])
     # A test that an earlier run was shown may be one that this run must not see.
     hidden = HiddenTests(inputs)
     promoted = [i for i in decided.values() if i["status"] == "promoted" and i["text"].strip()]
     standing = sorted((i for i in promoted if not hidden.quoted_in(i["text"])), key=lambda i: i["at"])[:MAX_PROMOTED]
-    kept = worth_keeping(shelf.read(LESSONS), memory, now).values() if lessons else ()
+    kept = worth_keeping(record_store.read(LESSONS), memory, now).values() if lessons else ()
     best = ranked((lesson for lesson in kept if lesson["group"] not in decided), inputs["task"], memory, now)
     return Recalled(
         _within((line for line in map(_line, best) if not hidden.quoted_in(line)), memory.max_tokens),

@@ -14,7 +14,7 @@ INSTRUCTION_CHARS = 600
 Time = Annotated[float, Field(ge=0, lt=1e11)]
 """Seconds since 1970."""
 Amount = Annotated[float, Field(ge=0, lt=1e12)]
-Lap = Annotated[int, Field(ge=0, le=10_000)]
+Count = Annotated[int, Field(ge=0, le=10_000)]
 Change = Annotated[float, Field(ge=-1, le=1)]
 Audience = Literal["producer", "critic"]
 
@@ -94,9 +94,9 @@ class Tallies(Record):
     at: list[Time]
     status: list[str]
     stop_reason: list[str]
-    laps: list[Lap]
-    passed_at: list[Lap | None]
-    objections: list[Lap]
+    laps: list[Count]
+    passed_at: list[Count | None]
+    objections: list[Count]
     gain: list[Change | None]
     score_gain: list[Change | None]
     seconds: list[Amount]

@@ -8,7 +8,9 @@ from langgraph.store.base import BaseStore, Op
 from redraft.memory.record_store import RecordStore
 
 
-def shelf_in(store: BaseStore, user: str, graph: str, loop: asyncio.AbstractEventLoop | None = None) -> RecordStore:
+def record_store_in(
+    store: BaseStore, user: str, graph: str, loop: asyncio.AbstractEventLoop | None = None
+) -> RecordStore:
     """`loop`, running in another thread, is where a store with only async methods does its work."""
 
     def batch(ops: list[Op]) -> list[Any]:

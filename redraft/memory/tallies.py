@@ -24,7 +24,7 @@ class Tally(NamedTuple):
     laps: int
     passed_at: int | None
     objections: int
-    """The laps that the critic failed."""
+    """The iterations that the critic failed."""
     gain: float | None
     """From the first draft to the returned one, in the share of checks that were satisfied."""
     score_gain: float | None
@@ -33,10 +33,10 @@ class Tally(NamedTuple):
 
 
 def tally_of(report: Report, now: float) -> Tally:
-    iterations, lap = report["iterations"], report["best_iteration"]
+    iterations, number = report["iterations"], report["best_iteration"]
     gain = score_gain = None
-    if lap:
-        first, best = iterations[0], iterations[lap - 1]
+    if number:
+        first, best = iterations[0], iterations[number - 1]
         gain = round(_share(best) - _share(first), 4)
         if first["score"] is not None and best["score"] is not None:
             score_gain = round(best["score"] - first["score"], 4)
@@ -47,7 +47,7 @@ def tally_of(report: Report, now: float) -> Tally:
         status=report["status"],
         stop_reason=report["stop_reason"],
         laps=len(iterations),
-        passed_at=lap if report["status"] == "verified" else None,
+        passed_at=number if report["status"] == "verified" else None,
         objections=outcomes.count((CRITIC, "failed")),
         gain=gain,
         score_gain=score_gain,
@@ -61,32 +61,32 @@ def packed(runs: Sequence[Tally]) -> Tallies:
     return cast(Tallies, {"version": 1, **dict(columns)})
 
 
-def roll_up(shelf: RecordStore) -> None:
-    if not shelf.holds(TALLIES, PAGE_RUNS):
+def roll_up(record_store: RecordStore) -> None:
+    if not record_store.holds(TALLIES, PAGE_RUNS):
         return
-    loose = shelf.read(TALLIES)
+    loose = record_store.read(TALLIES)
     if len(runs := _unpacked(loose.values())) >= PAGE_RUNS:
-        shelf.put(PAGES, {str(uuid.uuid4()): packed(runs)})
-        shelf.delete(TALLIES, loose)
+        record_store.put(PAGES, {str(uuid.uuid4()): packed(runs)})
+        record_store.delete(TALLIES, loose)
 
 
-def read(shelf: RecordStore) -> list[Tally]:
+def read(record_store: RecordStore) -> list[Tally]:
     """Oldest first. Of a run that ended twice, as a forked one does, the later ending counts."""
     # In this order, so that a tally which is rolled up meanwhile is met twice instead of missed.
-    runs = _unpacked([*shelf.read(TALLIES).values(), *shelf.read(PAGES).values()])
+    runs = _unpacked([*record_store.read(TALLIES).values(), *record_store.read(PAGES).values()])
     runs.sort(key=attrgetter("at"))
     return list({tally.run_id: tally for tally in runs}.values())
 
 
-def remove(shelf: RecordStore, run_ids: Set[str]) -> None:
+def remove(record_store: RecordStore, run_ids: Set[str]) -> None:
     for kind in (TALLIES, PAGES):
-        for key, record in shelf.read(kind).items():
+        for key, record in record_store.read(kind).items():
             if run_ids.isdisjoint(record["run_id"]):
                 continue
             if left := [tally for tally in _unpacked([record]) if tally.run_id not in run_ids]:
-                shelf.put(kind, {key: packed(left)})
+                record_store.put(kind, {key: packed(left)})
             else:
-                shelf.delete(kind, [key])
+                record_store.delete(kind, [key])
 
 
 def _unpacked(records: Iterable[Tallies]) -> list[Tally]:

@@ -1,16 +1,16 @@
-"""Counts a failed lap, and halts the run if another is not allowed."""
+"""Counts a failed iteration, and halts the run if another is not allowed."""
 
 from redraft.runtime.node import NodeContext
 from redraft.state.report import StopReason
 from redraft.state.run import LoopState, Update
 
-STEPS_FOR_A_LAP = 10
-"""Enough of LangGraph's recursion limit for one more lap and the report."""
+STEPS_FOR_AN_ITERATION = 10
+"""Enough of LangGraph's recursion limit for one more iteration and the report."""
 
 
 async def count_iteration(state: LoopState, node: NodeContext) -> Update:
     reason: StopReason | None = None
-    if state["iteration"] >= state["last_iteration"] or state["steps_left"] < STEPS_FOR_A_LAP:
+    if state["iteration"] >= state["last_iteration"] or state["steps_left"] < STEPS_FOR_AN_ITERATION:
         reason = "max_iterations"
     elif not state["iterations"][-1]["repair"]:  # A repair needs no call.
         reason = node.budget.spent()

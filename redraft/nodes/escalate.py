@@ -31,17 +31,17 @@ class Decision(BaseModel):
 async def escalate(state: LoopState, node: NodeContext) -> Update:
     decision = _decision(state, node)
     node.emit("escalate", action=decision.action)
-    lap, allowed = len(state["iterations"]) + 1, state["run"]["settings"]["max_iterations"]
+    number, allowed = len(state["iterations"]) + 1, state["run"]["settings"]["max_iterations"]
     if decision.action == "accept":
         return {"halt": {"reason": "human", "error": None}}
-    resumed = {"halt": None, "stall": None, "iteration": lap}
+    resumed = {"halt": None, "stall": None, "iteration": number}
     if decision.action == "edit":
-        return {**resumed, "move": {"origin": "edited", "draft": decision.draft}, "last_iteration": lap}
+        return {**resumed, "move": {"origin": "edited", "draft": decision.draft}, "last_iteration": number}
     return {
         **resumed,
         "move": {"origin": "revision", "draft": None},
         "guidance": [*state["guidance"], decision.guidance],
-        "last_iteration": lap - 1 + min(decision.iterations or allowed, allowed),
+        "last_iteration": number - 1 + min(decision.iterations or allowed, allowed),
     }
 
 

@@ -22,7 +22,7 @@ async def recalled(run: Run, node: NodeContext) -> Run:
     try:
         found = await with_store(
             node,
-            lambda shelf, memory: recall(shelf, run["inputs"], memory, time.time(), lessons=wanted),
+            lambda record_store, memory: recall(record_store, run["inputs"], memory, time.time(), lessons=wanted),
             SECONDS if left is None else min(SECONDS, left * SHARE_OF_BUDGET),
         )
     except StoreFailed as failure:

@@ -20,6 +20,8 @@ async def remember(report: Report, run: Run, node: NodeContext) -> None:
     # Not the recipe's own notes, which may hold anything that it read.
     inputs = {name: value for name, value in run["inputs"].items() if name in node.loop.recipe.inputs.__annotations__}
     try:
-        await with_store(node, lambda shelf, memory: record(shelf, report, inputs, memory, time.time()), SECONDS)
+        await with_store(
+            node, lambda record_store, memory: record(record_store, report, inputs, memory, time.time()), SECONDS
+        )
     except StoreFailed as failure:
         logger.warning("note: run %s may not have been recorded: %s", run["id"], failure)

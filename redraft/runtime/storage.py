@@ -6,7 +6,7 @@ from typing import TypeVar, cast
 
 from redraft.memory import Memory
 from redraft.memory.record_store import RecordStore
-from redraft.memory.stores import shelf_in
+from redraft.memory.stores import record_store_in
 from redraft.models.failures import one_line
 from redraft.runtime.node import NodeContext
 from redraft.runtime.waiting import Expired
@@ -24,8 +24,8 @@ async def with_store(node: NodeContext, work: Callable[[RecordStore, Memory], T]
     try:
         # Only a server's own authentication sets this. A caller's config cannot.
         identity = server.user.identity if server and server.user is not None else None
-        shelf = shelf_in(store, str(identity or memory.user), node.loop.name, _running_loop())
-        return cast(T, await node.unmetered(lambda: work(shelf, memory), seconds))
+        record_store = record_store_in(store, str(identity or memory.user), node.loop.name, _running_loop())
+        return cast(T, await node.unmetered(lambda: work(record_store, memory), seconds))
     except Expired:
         raise StoreFailed(f"the store gave no answer in {seconds:.2g} s.") from None
     except Exception as error:

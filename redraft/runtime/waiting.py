@@ -28,7 +28,7 @@ def finish(coroutine: Coroutine[Any, Any, T]) -> T:
         coroutine.send(None)
     except StopIteration as done:
         return done.value  # type: ignore[no-any-return]
-    raise RuntimeError("A node suspended under invoke. It may await only its Step.")
+    raise RuntimeError("A node suspended under invoke. It may await only its NodeContext.")
 
 
 class Blocking:

@@ -96,7 +96,7 @@ def test_the_command_line_runs_evaluates_and_calibrates_it(folder, redraft, prov
 
     rates = json.loads(redraft("calibrate", "refunds:graph", "drafts.jsonl", "--critic", "none", "--json").out)
     caught = {kind: own["catch_rate"]["count"] for kind, own in rates["by_kind"].items()}
-    assert caught == {"labelled bad": 1, "no order": 1, "extra promise": 0}
+    assert caught == {"given": 1, "no order": 1, "extra promise": 0}
 
 
 def test_it_is_served_with_its_own_form_and_as_an_mcp_tool(folder, provider):
