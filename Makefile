@@ -3,7 +3,7 @@ BIN := .venv/bin
 export LANGGRAPH_CLI_NO_ANALYTICS := 1
 export LANGGRAPH_NO_VERSION_CHECK := true
 
-.PHONY: demo demo-sql test lint serve lock
+.PHONY: demo demo-sql test lint serve lock reference
 
 demo: .venv/local.installed
 	$(BIN)/redraft code - --tests examples/demo/tests.txt --model local --max-iterations 6 < examples/demo/task.txt
@@ -22,6 +22,9 @@ lint: .venv/all.installed
 
 serve: .venv/all.installed
 	$(BIN)/langgraph dev --no-browser --n-jobs-per-worker 10
+
+reference: .venv/all.installed
+	$(BIN)/python docs/make_reference.py
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from redraft.embedding.node import as_node as as_node
     from redraft.embedding.shipping import ship_then_refine as ship_then_refine
     from redraft.errors import InputError as InputError
+    from redraft.errors import UnavailableError as UnavailableError
     from redraft.graphs.chat.recipe import create_chat_graph as create_chat_graph
     from redraft.graphs.code.recipe import create_code_graph as create_code_graph
     from redraft.graphs.compiled import ReflectionGraph as ReflectionGraph
@@ -57,6 +58,7 @@ _HOMES = {
     "Role": "models.role",
     "RunRequest": "runtime.recipe",
     "Sandbox": "checks.sandbox",
+    "UnavailableError": "errors",
     "as_node": "embedding.node",
     "create_chat_graph": "graphs.chat.recipe",
     "create_code_graph": "graphs.code.recipe",

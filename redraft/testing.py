@@ -19,9 +19,12 @@ Line: TypeAlias = "str | AIMessage | Exception | Callable[[list[BaseMessage]], L
 
 
 class ScriptedModel(BaseChatModel):
-    """Gives its replies in order, then repeats the last. Every request is kept in `requests`.
+    """A chat model that gives its replies in order, then repeats the last. It keeps every request in `requests`.
 
-    A reply is text, an `AIMessage`, an exception to raise, or a function of the request that returns one of those.
+    Args:
+        replies: Each is text, an `AIMessage`, an exception to raise, or a function of the request that returns one of
+            those.
+        **fields: The model's fields, such as `latency`, the seconds that each reply takes.
     """
 
     replies: list[Any]
@@ -72,7 +75,14 @@ def verdict(
     blocking: bool = True,
     score: float | None = None,
 ) -> Line:
-    """A critic's reply that passes every criterion but those in `issues`, by number. Text alone fails the first."""
+    """A critic's reply for a `ScriptedModel`. It passes every criterion but those in `issues`.
+
+    Args:
+        issues: What is wrong, by the criterion's number. A text alone fails the first criterion.
+        quotes: The words that the critic quotes, by the criterion's number.
+        blocking: Whether the critic says that its issues block the draft.
+        score: The score, from 0 to 1. By default 1 for a pass, and 0.5 otherwise.
+    """
     failed = {1: issues} if isinstance(issues, str) else issues or {}
 
     def reply(request: list[BaseMessage]) -> str:

@@ -14,17 +14,19 @@ from redraft.state.report import CRITIC, REPLY, WHOLE_DRAFT
 
 @dataclass(frozen=True)
 class Check:
-    """A named function of the draft.
+    """A function of the draft, with a name.
 
-    `run` returns `None` to pass, a string that names the fault, a `Finding`, a list of those, or a
-    `CheckResult`. It may be async. If it has a parameter named `inputs` it gets the run's inputs; `tool_calls`,
-    the calls that an agent made for this draft; and `iterations`, the run's records so far, with this draft's last.
+    Args:
+        name: What the report calls the check.
+        run: It returns `None` to pass, a string that names the fault, a `Finding`, a list of those, or a
+            `CheckResult`. It may be async. Beside the draft, it may take `inputs` (the run's inputs), `tool_calls` (an
+            agent's calls for this draft) and `iterations` (the run's records so far, with this draft's last).
+        gate: Whether the later checks are skipped when this one fails.
     """
 
     name: str
     run: Callable[..., Any]
     gate: bool = False
-    """Later checks make no sense when this one fails, so they are not run."""
 
 
 CheckLike: TypeAlias = Check | Callable[..., Any]

@@ -12,7 +12,12 @@ KEYS = ("first_correct", "final_correct", "verified", "false_verified", "laps", 
 
 
 def evaluators(graph: Graph, *, scorer: gold.Scorer | None = None) -> list[Callable[..., dict[str, Any]]]:
-    """For the target `graph.invoke`, on examples whose outputs hold `gold`. What cannot be scored gets no score."""
+    """Evaluators for `langsmith.evaluate`, with `graph.invoke` as the target. What cannot be scored gets no score.
+
+    Args:
+        graph: The graph under test. The outputs of each example must hold its `gold`.
+        scorer: A function of the output and the gold that says whether the output is right. By default, the recipe's.
+    """
     recipe = loop_of(graph).recipe
     gold.require_scorer(recipe, scorer)
 

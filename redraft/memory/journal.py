@@ -36,7 +36,12 @@ class Journal:
         self._memory = memory or Memory()
 
     def runs(self, *, graph: str | None = None, limit: int = 20) -> list[Episode]:
-        """The latest, newest first."""
+        """The latest runs, newest first.
+
+        Args:
+            graph: Only this graph's. By default, those of every graph.
+            limit: The most to return.
+        """
         limit, found = validated(Count, limit, "limit"), list[Episode]()
         for record_store in self._record_stores(graph):
             found += record_store.get(
@@ -45,6 +50,7 @@ class Journal:
         return heapq.nlargest(limit, found, key=lambda episode: episode["at"])
 
     def run(self, run_id: str) -> Episode:
+        """The stored run that has this id."""
         return self._episode(run_id)[1]
 
     def forget(self, run_id: str) -> str:
@@ -55,7 +61,12 @@ class Journal:
         return run_id
 
     def clear(self, *, graph: str | None = None, older_than_days: float | None = None) -> int:
-        """Delete many runs, and return how many. Standing instructions go too, unless it is by age."""
+        """Deletes many runs, and returns how many. Standing instructions go too, unless it deletes by age.
+
+        Args:
+            graph: Only this graph's. By default, those of every graph.
+            older_than_days: Only runs that are older than this.
+        """
         before = None if older_than_days is None else _days_ago(older_than_days, "older_than_days")
         count = 0
         for record_store in self._record_stores(graph):
@@ -77,7 +88,13 @@ class Journal:
         return sorted(found, key=lambda group: (-group["count"], group["id"]))
 
     def promote(self, lesson_id: str, *, to: Audience = "producer", text: str | None = None) -> str:
-        """Make a group a standing instruction, in the proposed words or in `text`, and return those words."""
+        """Makes a lesson a standing instruction, and returns its words.
+
+        Args:
+            lesson_id: The id that `lessons` gave.
+            to: Whether the producer or the critic gets it.
+            text: Your own words, in place of the proposed ones.
+        """
         if to not in ("producer", "critic"):
             raise InputError(f"An instruction cannot go to {to!r}. Give producer or critic.")
         group = self._group(lesson_id)
@@ -91,7 +108,13 @@ class Journal:
         instructions.retire(self._record_store(group["graph"]), group, time.time())
 
     def feedback(self, run_id: str, *, correct: str | None = None, reason: str = "") -> None:
-        """Record that a run's output was wrong, with the `correct` one if it is known."""
+        """Records that a run's output was wrong.
+
+        Args:
+            run_id: The run.
+            correct: The right output, if you know it.
+            reason: What was wrong.
+        """
         record_store, episode = self._episode(run_id)
         defects.correct(record_store, episode, correct, reason, self._memory, time.time())
 

@@ -14,18 +14,25 @@ Days = Annotated[float, Field(gt=0)]
 
 @dataclass(frozen=True, kw_only=True)
 class Memory:
+    """What the store keeps, and for how long. Give it to a graph as `remember=`.
+
+    Args:
+        max_tokens: The most that lessons may add to a prompt.
+        half_life_days: The time in which a lesson's weight halves.
+        max_age_days: Lessons that are older than this are pruned. Runs stay until they are forgotten.
+        min_quality: Lessons of a lower quality are not kept.
+        max_lessons: The most lessons for each user and graph. The weakest and oldest go first.
+        keep_data: Whether source documents, result rows and tool results are stored too.
+        user: Whose records these are. A server's authenticated identity takes its place.
+    """
+
     max_tokens: Annotated[int, Field(ge=0)] = 300
-    """The most that lessons may add to a prompt."""
     half_life_days: Days = 7
     max_age_days: Days = 30
-    """Lessons older than this are pruned. Runs stay until they are forgotten."""
     min_quality: Annotated[float, Field(ge=0, le=1)] = 0.3
     max_lessons: Annotated[int, Field(ge=0)] = 200
-    """For each user and graph. The weakest and oldest go first."""
     keep_data: bool = False
-    """Also store source documents, result rows and tool results."""
     user: Annotated[str, Field(min_length=1)] = "local"
-    """Whose records these are. A server's authenticated identity takes its place."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

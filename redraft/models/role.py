@@ -18,15 +18,20 @@ ModelLike: TypeAlias = str | ModelSpec | Runnable[Any, Any] | Model
 
 @dataclass(frozen=True)
 class Role:
-    """A model with its own settings. With no `model`, the role keeps its default one."""
+    """A model with settings for one role.
+
+    Args:
+        model: A spec, a chat model, a Runnable or an agent. Left out, the role keeps its default model.
+        temperature: The sampling temperature, from 0 to 2.
+        instructions: A persona or standing orders, which are added to the role's system prompt.
+        tools: For a critic, LangChain tools or plain functions that it may call before it rules.
+    """
 
     model: ModelLike | None = None
     _: KW_ONLY
     temperature: float | None = None
     instructions: str = ""
-    """A persona or standing orders, added to the role's system prompt."""
     tools: Sequence[BaseTool | Callable[..., Any]] = ()
-    """For a critic: LangChain tools or plain functions that it may call before it rules."""
 
     def __post_init__(self) -> None:
         if self.temperature is not None and not 0 <= self.temperature <= 2:

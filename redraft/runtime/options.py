@@ -36,4 +36,6 @@ class Options(Settings, total=False):
     remember: Memory
     """What the store keeps, and for how long."""
     checkpointer: Checkpointer
+    """LangGraph's checkpointer, for threads, pauses and resuming."""
     store: BaseStore | None
+    """LangGraph's store, where runs and lessons are kept."""

@@ -12,20 +12,27 @@ Severity = Literal["blocking", "advisory"]
 
 @dataclass(frozen=True)
 class Finding:
-    """One fault in a draft. The producer reads `issue`, `fix` and `quote`."""
+    """One fault in a draft.
+
+    Args:
+        issue: What is wrong. The producer reads it, with the `fix` and the `quote`.
+        fix: What to change.
+        quote: The words of the draft that are at fault.
+        severity: A `"blocking"` finding fails the draft. An `"advisory"` one is a note, and goes into the `caveats`.
+        kind: The sort of fault, such as `fan_out`. Waivers and lessons go by it.
+        subject: What is at fault, such as a test's name. With it, a reworded finding is still the same finding.
+        disputable: Whether the producer may object, so that the critic can waive the finding.
+        suspicion: Whether code only suspects the fault. The critic must then rule on it. With no critic, it blocks.
+    """
 
     issue: str
     fix: str = ""
     quote: str = ""
     severity: Severity = "blocking"
     kind: str = ""
-    """The sort of fault, such as `fan_out`. Waivers and lessons go by it."""
     subject: str = ""
-    """What is at fault, such as a test's name. With it, a reworded finding is still the same finding."""
     disputable: bool = False
-    """The pattern is proven but may be intended, so the critic can waive it if the producer objects."""
     suspicion: bool = False
-    """Code cannot prove it, so the critic must rule on it at once. With no critic, it blocks."""
 
     def __post_init__(self) -> None:
         # A misspelt severity would otherwise not block.
@@ -35,17 +42,21 @@ class Finding:
 
 @dataclass(frozen=True)
 class CheckResult:
-    """A check's findings, with its evidence. It passes when no finding blocks."""
+    """A check's findings, with its evidence. It passes when no finding blocks.
+
+    Args:
+        findings: The faults and the notes.
+        share: How much of the check the draft satisfied, from 0 to 1. It ranks drafts, and never decides a pass.
+        evidence: Text that the critic is shown, fenced as data.
+        details: JSON values for the report's `details`. No model sees them.
+        repair: The whole draft, mended without a model. It is judged as the next iteration.
+    """
 
     findings: Sequence[Finding] = ()
     share: float | None = None
-    """How much of the check the draft satisfied, from 0 to 1. It ranks drafts, and never decides a pass."""
     evidence: str = ""
-    """Shown to the critic, fenced as data."""
     details: Mapping[str, Any] = field(default_factory=dict)
-    """JSON values for the report's `details`. No model sees them."""
     repair: str | None = None
-    """The whole draft, mended without a model. It is judged as the next iteration."""
 
     @property
     def passed(self) -> bool:

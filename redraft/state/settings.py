@@ -38,10 +38,15 @@ class Settings(RunSettings, total=False):
     """Those, and what only the graph's author chooses."""
 
     strategy: Literal["revise", "fresh"]
+    """Whether the producer revises its failed draft, or writes a new one from the task alone."""
     history: Literal["compact", "full"]
+    """Whether the roles see only the last draft and its findings, or every iteration."""
     critic_mode: Literal["mirrored", "fresh", "self"]
+    """Whether the critic keeps its own history, starts anew each time, or is the producer in its own conversation."""
     call_timeout: Positive | None
+    """The seconds that one model call may take. By default, a limit that suits the provider."""
     max_input_chars: Annotated[int, Field(gt=0)]
+    """The most characters that a run's inputs may hold."""
 
 
 DEFAULTS: Settings = {

@@ -98,3 +98,17 @@ def test_the_history_holds_no_draft_and_outlives_damage_and_later_versions():
     assert [past["verdict"] for past in history.record({**result, "verdict": "lenient"})] == ["sound", "lenient"]
     assert b'{"version": 2}' in path.read_bytes()
     assert b"faulty" not in path.read_bytes()
+
+
+def test_each_critic_of_a_panel_is_a_layer_and_the_layers_have_costs():
+    panel = [ScriptedModel([verdict()]), ScriptedModel([discerning])]
+    layers = calibrate(create_reflection_graph, SILENT, labelled(3, 2), critic=panel)["by_layer"]
+    assert [layer["catch_rate"]["count"] for layer in layers.values()] == [2, 0, 2]
+    assert (layers["critic"]["calls"], layers["critic"]["tokens"] > 0) == (10, True)
+
+
+@pytest.mark.parametrize(("yes", "no"), [(True, False), ("TRUE", "false"), (1, 0)])
+def test_a_row_may_say_whether_it_is_right(yes, no):
+    rows = [{"task": "Write.", "draft": draft, "right": right} for draft, right in (("fine 1", yes), ("faulty 1", no))]
+    result = judged(discerning, rows)
+    assert (result["catch_rate"]["count"], result["false_alarm_rate"]["of"]) == (1, 1)

@@ -1,10 +1,13 @@
 """An independent solution, which code compares with the draft."""
 
 import threading
+from functools import partial
 
 import pytest
 
 from redraft import InputError, Recipe, create_graph, create_reflection_graph
+from redraft.evaluation import evaluate
+from redraft.evaluation.scorers import exact
 from redraft.testing import ScriptedModel, verdict
 from tests.graphs.scripted import outcomes
 
@@ -68,3 +71,16 @@ def test_it_is_a_node_only_when_asked_for():
 def test_a_graph_that_cannot_compare_refuses_it():
     with pytest.raises(InputError, match="cannot compare"):
         create_reflection_graph(ScriptedModel(["1"]), second_opinion=ScriptedModel(["1"]))
+
+
+def test_an_evaluation_shows_what_the_opinion_gains():
+    options = {
+        "critic": None,
+        "second_opinion": ScriptedModel(["4"]),
+        "scorer": exact,
+        "compare": ["no-second-opinion"],
+    }
+    result = evaluate(
+        partial(create_graph, Count()), ScriptedModel(["3", "4"]), [{"task": "n", "gold": "4"}], **options
+    )
+    assert (result["false_verified"], result["strategies"]["no-second-opinion"]["false_verified"]) == (0, 1)

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from redraft import UnavailableError
 from redraft.testing import ScriptedModel, verdict
 from tests.graphs.scripted import distinct, needs, outcomes
 
@@ -59,3 +60,12 @@ def test_a_provider_that_fails_later_loses_no_draft(run):
 def test_a_provider_that_fails_at_once_leaves_an_honest_report(run):
     report = run([RuntimeError("down")], checks=[needs("salt")])
     assert (report["output"], report["best_iteration"], outcomes(report)) == ("", None, {"salt": "not_run"})
+
+
+def test_a_check_that_can_pass_no_draft_ends_the_run_and_keeps_the_draft(run):
+    def in_stock(draft):
+        raise UnavailableError("The stock list is locked.")
+
+    report = run(["One.", "Two."], checks=[in_stock])
+    assert (report["stop_reason"], report["error"]) == ("error", "The stock list is locked.")
+    assert (report["status"], report["output"], report["usage"]["calls"]) == ("unverified", "One.", 1)
