@@ -23,6 +23,7 @@ ANOTHER_FAULT = Criterion("Another fault.", required=None)
 LOWEST_PASS = 0.3
 PROOF_WORDS = 3
 UNPROVEN = "The critic passed this without a quote that could be confirmed: "
+_ELLIPSIS = re.compile(r"\[(?:\.{3}|…)\]|\.{3,}|…")
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑–—", "''\"\"----", "*_`")
 
 
@@ -97,6 +98,16 @@ def _contradicts(score: float, findings: list[Finding]) -> bool:
 
 
 def quoted_in(quote: str, text: str) -> bool:
+    """Whether the text holds the quote or, where passages are joined with "...", each of them."""
+    pieces = quote_pieces(quote)
+    return bool(pieces) and all(_holds(text, piece) for piece in pieces)
+
+
+def quote_pieces(quote: str) -> list[str]:
+    return [piece.strip() for piece in _ELLIPSIS.split(quote) if piece.strip("\"'“”. \n")]
+
+
+def _holds(text: str, quote: str) -> bool:
     """Whole words, through letter case, line wraps, typographic marks and emphasis."""
     words = _plain(quote).strip("\"'.… ")
     edges = (r"(?<![a-z0-9])" if words[:1].isalnum() else "", r"(?![a-z0-9])" if words[-1:].isalnum() else "")
@@ -144,9 +155,10 @@ def _confirmed(given: _Ruling, criterion: Criterion, draft: str) -> Ruling:
 
 
 def _proves(quote: str, text: str) -> bool:
-    # Scripts without spaces have few words and many letters.
-    weighty = len(quote.split()) >= min(PROOF_WORDS, len(text.split())) or (not quote.isascii() and len(quote) > 7)
-    return weighty and quoted_in(quote, text)
+    """Single words strung together prove nothing. Scripts without spaces have few words and many letters."""
+    least = min(PROOF_WORDS, len(text.split()))
+    weighty = (len(piece.split()) >= least or (not piece.isascii() and len(piece) > 7) for piece in quote_pieces(quote))
+    return any(weighty) and quoted_in(quote, text)
 
 
 def _finding(ruling: Ruling, criterion: Criterion) -> Finding:

@@ -29,6 +29,20 @@ def test_a_pass_that_needs_proof_counts_only_with_a_real_quote(quote, passed):
     assert (verdict.rulings[0]["passed"], bool(verdict.findings)) == (passed, not passed)
 
 
+@pytest.mark.parametrize(
+    ("quote", "passed"),
+    [
+        ("The tenant's rent ... of each month.", True),
+        ('"due on the first" […] "tenant\'s rent"', True),
+        ("The tenant's rent … of each week", False),
+        ("rent ... due ... month", False),
+    ],
+)
+def test_each_piece_of_a_joined_quote_is_looked_up(quote, passed):
+    [ruling] = read({"passed": True, "quote": quote}, Criterion("Rent.", proof=SOURCE)).rulings
+    assert (ruling["passed"], ruling["quote"]) == (passed, quote * passed)
+
+
 def test_a_strict_criterion_blocks_whatever_the_critic_says_and_is_cited():
     [finding] = read({"passed": False, "blocking": False, "issue": "Hype."}, Criterion("x", id="rule 2")).findings
     assert (finding.severity, finding.issue) == ("blocking", "rule 2: Hype.")
