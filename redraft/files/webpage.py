@@ -24,7 +24,9 @@ _MOST_SPANNED = 100
 
 
 def is_page(text: str) -> bool:
-    return _PAGE.match(text) is not None
+    """Whether it is a whole page, or a piece of one that is markup from end to end. Markdown has blank lines."""
+    piece = re.match(r"\s*<(?:div|table|p|section|article|main)[\s>]", text) and text.rstrip().endswith(">")
+    return bool(_PAGE.match(text) or (piece and not re.search(r"\n\n[^\s<]", text)))
 
 
 def read_html(markup: str) -> str:

@@ -46,3 +46,10 @@ def test_markup_can_be_kept(read):
 def test_a_page_that_shows_nothing_is_refused(read, markup):
     with pytest.raises(InputError, match="no visible text"):
         read(markup)
+
+
+def test_a_piece_of_a_page_is_known_but_markdown_that_opens_with_a_tag_is_not(tmp_path):
+    markdown = '<p align="center">Logo</p>\n\nUse `<b>`.\n\n<br>'
+    for text, seen in {'<div style="width:100%">Hi</div>': "Hi\n", markdown: markdown}.items():
+        (tmp_path / "source.txt").write_text(text)
+        assert read_text(tmp_path / "source.txt") == seen
