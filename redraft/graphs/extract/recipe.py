@@ -12,12 +12,14 @@ from redraft.graphs.compiled import ReflectionGraph
 from redraft.graphs.extract import prompts, strict_json
 from redraft.graphs.extract.checks import schema_checks
 from redraft.graphs.extract.defects import defects
+from redraft.graphs.extract.values import difference
 from redraft.graphs.loop import create_graph
 from redraft.models.role import ModelLike, Role
 from redraft.prompts.fence import paragraphs
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import IsRight, PreparedTask, Recipe, RunRequest
 from redraft.state.inputs import SourceInput
+from redraft.state.report import Iteration
 
 
 class ExtractInput(SourceInput, total=False):
@@ -46,16 +48,24 @@ class Extract(Recipe[ExtractInput]):
         unknown = vet(schema)
         warnings = [f"The format {name!r} is unknown, so it was not checked." for name in unknown]
         if source and not request.has_critic:
-            warnings.append("With no critic, the values were not judged against the source.")
+            warnings.append(
+                "With no critic, the values were not judged against the source. Code only looked up their digits."
+            )
         context = paragraphs(prompts.schema(schema), request.background())
         return PreparedTask(context, warnings=warnings, notes={**request.inputs, "schema": schema})
 
     def checks(self, inputs: ExtractInput) -> Sequence[Check]:
         model = self.model if inputs["schema"] == self.defaults.get("schema") else None
-        return schema_checks(inputs["schema"], inputs.get("source", ""), model)
+        return schema_checks(inputs["schema"], inputs.get("source", ""), model, inputs["task"])
 
     def criteria(self, inputs: ExtractInput, draft: str) -> Sequence[str]:
         return prompts.RUBRIC_WITH_SOURCE if inputs.get("source") else prompts.RUBRIC
+
+    def compare(self, inputs: ExtractInput, draft: str, opinion: str) -> str | None:
+        return difference(strict_json.parse(draft), strict_json.parse(opinion))
+
+    def details(self, inputs: ExtractInput, best: Iteration) -> dict[str, Any]:
+        return {"not_in_source": [], **best["details"]}
 
     def choose(self, inputs: ExtractInput, blocks: list[str]) -> str:
         return strict_json.among(blocks, inputs["schema"])

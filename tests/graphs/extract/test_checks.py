@@ -8,9 +8,9 @@ from redraft.graphs.extract import strict_json, validator
 from redraft.graphs.extract.checks import schema_checks
 
 
-def result(schema, value, source=""):
+def result(schema, value):
     validator.vet(schema)
-    return schema_checks(schema, source)[1].run(json.dumps(value))
+    return schema_checks(schema)[1].run(json.dumps(value))
 
 
 def issues(schema, value):
@@ -110,9 +110,3 @@ def test_no_schema_runs_for_ever(schema, value, monkeypatch):
     monkeypatch.setattr(validator, "SECONDS", 0.2)
     with pytest.raises(TimeoutError):
         issues(schema, value)
-
-
-def test_values_that_the_source_lacks_are_pointed_out():
-    found = result({"type": "object"}, {"a": "LISBON", "b": 1200.0, "c": ["Porto"], "d": 20}, "Lisbon, 1,200 euros")
-    assert found.passed
-    assert found.details["not_in_source"] == ['$.c[0]: "Porto"', "$.d: 20"]

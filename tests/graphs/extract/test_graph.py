@@ -51,7 +51,7 @@ def test_a_run_with_its_own_schema_is_not_held_to_the_model():
 async def test_a_huge_number_survives_the_checkpointer():
     model = ScriptedModel([f'{{"nights": {10**30}}}'])
     graph = create_extract_graph(model, schema=SCHEMA, critic=None, checkpointer=InMemorySaver())
-    result = await graph.ainvoke({"source": "Many."}, {"configurable": {"thread_id": "1"}})
+    result = await graph.ainvoke({"source": f"{10**30} nights."}, {"configurable": {"thread_id": "1"}})
     assert result["reflection"]["status"] == "verified"
 
 
