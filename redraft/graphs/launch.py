@@ -43,7 +43,7 @@ class Launch:
     """The `producer` and the options that the graph's author chose. The command line's own come first."""
     separated: tuple[str, ...] = ()
     """The list inputs whose items may share one CSV cell, with commas or semicolons between them."""
-    exporters: Mapping[str, Exporter] = field(default_factory=dict)
+    exporters: Mapping[str, Exporter] = field(default_factory=lambda: prose_exporters())
     """What `--export` can write, by lower-case suffix such as `.csv`. Each gets the graph, the report and the path.
 
     One is called only when there is an output, verified or not. An error that it raises becomes one line, and exit 2.
@@ -52,6 +52,18 @@ class Launch:
     """Gets the report of a finished run, once it is shown. It may return another exit code, or raise `InputError`."""
     threaded: bool = False
     """Whether `--thread` may continue a conversation. The task then arrives as the last of the `messages`."""
+
+
+def prose_exporters(table: Callable[[Any], list[list[str]]] = lambda report: []) -> dict[str, Exporter]:
+    """The output as Markdown or Word. `table` may give rows, under a header, that follow it as evidence."""
+
+    def write(graph: Any, report: Any, path: Path) -> None:
+        from redraft.graphs.compiled import loop_of
+        from redraft.pages.export import export
+
+        export(report, loop_of(graph).recipe.present(report), table(report), path)
+
+    return {".md": write, ".docx": write}
 
 
 def shallow(inputs: Row) -> Row:

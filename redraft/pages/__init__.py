@@ -3,21 +3,38 @@
 from collections.abc import Mapping
 from typing import Any
 
+from redraft.checks.checklist import critic_row
+from redraft.decisions.verdicts import ASKED
 from redraft.pages import charts, tables
 from redraft.pages.diffs import diff
+from redraft.pages.export import notes_of
 from redraft.pages.rendering import render
-from redraft.state.report import Report
+from redraft.state.report import Report, blockers, new_iteration
 
 __all__ = ["calibration_page", "evaluation_page", "run_page", "stats_page"]
 
 ROWS_SHOWN = 100
+CONCERNS_UNFOLDED = 3
 
 
 def run_page(report: Report) -> str:
-    """Each draft as a diff, with its findings, and the audit or coverage table."""
+    """The caveats, the output beside its evidence and, folded away, each draft as a diff."""
     drafts = [iteration["draft"] for iteration in report["iterations"]]
     diffs = [diff(before, after) for before, after in zip([None, *drafts], drafts, strict=False)]
-    return render("run", report=report, diffs=diffs, chart=charts.checks_by_lap(report))
+    best = (
+        report["iterations"][report["best_iteration"] - 1] if report["best_iteration"] else new_iteration("", "first")
+    )
+    asked = [ruling for ruling in best["rulings"] if ruling["id"].startswith(ASKED)]
+    return render(
+        "run",
+        report=report,
+        concerns=blockers(report["findings"]),
+        most_concerns=CONCERNS_UNFOLDED,
+        caveats=notes_of(report),
+        criteria=[critic_row(best, ruling["id"], ruling["criterion"]) for ruling in asked],
+        diffs=diffs,
+        chart=charts.checks_by_iteration(report),
+    )
 
 
 def evaluation_page(result: Mapping[str, Any]) -> str:

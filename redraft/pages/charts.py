@@ -48,29 +48,35 @@ class Chart:
         return round(BOTTOM - min(1.0, max(0.0, share)) * (BOTTOM - TOP), 1)
 
 
-def checks_by_lap(report: Report) -> Chart:
-    laps = [lap for lap in report["iterations"] if lap["checks"]]
+def checks_by_iteration(report: Report) -> Chart:
+    iterations = [iteration for iteration in report["iterations"] if iteration["checks"]]
     series = {
         "share of the checks met": [
-            Point(n, fmean(c["share"] for c in lap["checks"])) for n, lap in enumerate(laps, 1)
+            Point(n, fmean(c["share"] for c in iteration["checks"])) for n, iteration in enumerate(iterations, 1)
         ],
-        "critic's score": [Point(n, lap["score"]) for n, lap in enumerate(laps, 1) if lap["score"] is not None],
+        "critic's score": [
+            Point(n, iteration["score"]) for n, iteration in enumerate(iterations, 1) if iteration["score"] is not None
+        ],
     }
-    return _in_steps("Quality by lap", "lap", series)
+    return _in_steps("Quality by iteration", "iteration", series)
 
 
-def accuracy_by_lap(result: Mapping[str, Any]) -> Chart:
-    laps, cases = result["by_lap"], result["cases"]
+def accuracy_by_iteration(result: Mapping[str, Any]) -> Chart:
+    iterations, cases = result["by_lap"], result["cases"]
     series = {
-        "right": [_estimate(lap["lap"], lap["accuracy"]) for lap in laps],
-        "verified": [Point(lap["lap"], lap["verified"] / cases) for lap in laps],
-        "falsely verified": [Point(lap["lap"], lap["false_verified"] / cases) for lap in laps],
+        "right": [_estimate(iteration["lap"], iteration["accuracy"]) for iteration in iterations],
+        "verified": [Point(iteration["lap"], iteration["verified"] / cases) for iteration in iterations],
+        "falsely verified": [Point(iteration["lap"], iteration["false_verified"] / cases) for iteration in iterations],
     }
-    return _in_steps("Quality by lap", "lap", series)
+    return _in_steps("Quality by iteration", "iteration", series)
 
 
 def accuracy_by_tokens(result: Mapping[str, Any]) -> Chart:
-    series = {"the loop, lap by lap": [_estimate(lap["tokens"], lap["accuracy"]) for lap in result["by_lap"]]}
+    series = {
+        "the loop, by iteration": [
+            _estimate(iteration["tokens"], iteration["accuracy"]) for iteration in result["by_lap"]
+        ]
+    }
     for name, rival in result["strategies"].items():
         series[name] = [_estimate(rival["per_case"]["tokens"]["value"], rival["final_accuracy"])]
     most = max(1.0, *(point.x for points in series.values() for point in points))
@@ -87,12 +93,12 @@ def calibrations(history: Sequence[Mapping[str, Any]]) -> Chart:
     return _in_steps("Over time", "calibration", series)
 
 
-def passes_by_lap(laps: Iterable[Mapping[str, Any]]) -> Chart:
-    series: dict[str, list[Point]] = {"of all runs, by then": [], "of those that reached the lap": []}
-    for lap in laps:
+def passes_by_iteration(iterations: Iterable[Mapping[str, Any]]) -> Chart:
+    series: dict[str, list[Point]] = {"of all runs, by then": [], "of those that reached the iteration": []}
+    for iteration in iterations:
         for points, key in zip(series.values(), ("cumulative", "rate"), strict=True):
-            points.append(Point(lap["lap"], lap[key]))
-    return _in_steps("Verified by lap", "lap", series)
+            points.append(Point(iteration["lap"], iteration[key]))
+    return _in_steps("Verified by iteration", "iteration", series)
 
 
 def _in_steps(title: str, axis: str, series: Mapping[str, Sequence[Point]]) -> Chart:

@@ -10,15 +10,12 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from redraft.pages import tables
-
-# What would hide text, reorder it, or not encode.
-_UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from redraft.pages import markdown, tables
 
 
 def render(name: str, **values: Any) -> str:
     page = _environment().get_template(f"{name}.html").render(**values)
-    return _UNSEEN.sub(lambda match: ascii(match[0])[1:-1], page)
+    return markdown.spelled_out(page)
 
 
 @cache
@@ -36,4 +33,11 @@ def _environment() -> Environment:
     environment.globals |= {"style": Markup(style), "policy": policy}
     environment.filters |= {"percent": tables.percent, "dollars": tables.dollars, "words": tables.words}
     environment.filters["grouped"] = "{:,.0f}".format
+    environment.filters |= {"markdown": markdown.to_html, "inline": markdown.inline_html, "unwrapped": _unwrapped}
     return environment
+
+
+def _unwrapped(text: str) -> str:
+    """Without the line breaks that a PDF's page put inside sentences."""
+    lines = (" ".join(line.split()) for line in text.splitlines() if line.strip())
+    return re.sub(r"(?<=[^\n]{60}[^\n.:;])\n(?!\(?\w{1,4}[.)] )(?![^\n]* \| )", " ", "\n".join(lines))

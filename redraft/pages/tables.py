@@ -50,12 +50,12 @@ def evaluation(result: Result) -> Table:
     ]
 
 
-def laps(result: Result) -> Table:
-    rows = [
-        [lap["lap"], lap["running"], share(lap["accuracy"]), lap["verified"], lap["false_verified"], _tokens(lap)]
-        for lap in result["by_lap"]
-    ]
-    return [["lap", "running", "right", "verified", "falsely", "tokens a case"], *([*map(str, row)] for row in rows)]
+def iterations(result: Result) -> Table:
+    rows = [["iteration", "running", "right", "verified", "falsely", "tokens a case"]]
+    for own in result["by_lap"]:
+        counts = [own["lap"], own["running"], share(own["accuracy"]), own["verified"], own["false_verified"]]
+        rows.append([*map(str, counts), f"{own['tokens']:,.0f}"])
+    return rows
 
 
 def strategies(result: Result) -> Table:
@@ -101,7 +101,3 @@ def _value(estimate: Result | None, form: str) -> str:
 
 def _with_span(estimate: Result, form: str) -> str:
     return _value(estimate, form) + ("" if estimate["low"] is None else f" ({span(estimate, form)})")
-
-
-def _tokens(lap: Result) -> str:
-    return f"{lap['tokens']:,.0f}"

@@ -50,6 +50,7 @@ def build_report(state: LoopState, loop: LoopConfig, halt: Stop, usage: Usage) -
         "error": halt["error"],
         "graph": loop.name,
         "recipe": loop.recipe.name,
+        "language": loop.recipe.language,
         "task": run["inputs"]["task"],
         "models": {title: role.model.name for title, role in loop.roles(run).items()},
         "run_id": run["id"],

@@ -156,6 +156,8 @@ class Report(TypedDict, Generic[DetailsT]):
     """The graph's `name`."""
     recipe: str
     """The name of its recipe, such as `sql`."""
+    language: NotRequired[str | None]
+    """The language of the output, such as `sql`, or `None` for prose."""
     task: str
     models: dict[str, str]
     run_id: str

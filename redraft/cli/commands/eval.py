@@ -89,7 +89,7 @@ def _in_text(result: dict[str, Any]) -> str:
     from redraft.pages import tables
 
     rivals = [tables.strategies(result)] if result["strategies"] else []
-    parts = map(table, [tables.evaluation(result), tables.laps(result), *rivals])
+    parts = map(table, [tables.evaluation(result), tables.iterations(result), *rivals])
     return "\n\n".join([*parts, "\n".join(result["conclusions"])])
 
 
