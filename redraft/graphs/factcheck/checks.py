@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
+from redraft.decisions.verdicts import quoted_in
+from redraft.graphs.factcheck import prompts
+from redraft.graphs.factcheck.inputs import FactcheckNotes, sources_of
+from redraft.graphs.factcheck.sources import search, within
 from redraft.state.findings import CheckResult, Finding
 from redraft.text import phrases
 from redraft.text.figures import find_figures, is_supported
@@ -11,6 +14,7 @@ from redraft.text.sentences import split_sentences
 
 QUOTED_WORDS = 4
 """Fewer words in quotation marks are a name or a term."""
+PASSAGES_A_CLAIM = 4
 
 _QUOTATION = re.compile(r'(?<!\w)["“«]([^"“”«»]{1,2000})["”»]')
 _BLOCK = re.compile(r"\n(?=[ \t]*+(?:[-*+•|#>\n]|\d{1,3}[.)]\s))|(?<=[.!?:|*])\n")
@@ -38,9 +42,9 @@ def split_claims(draft: str) -> list[Claim]:
     return [Claim(f"C{number}", *claim) for number, claim in enumerate(found.items(), 1)]
 
 
-def check_figures(draft: str, inputs: dict[str, Any]) -> CheckResult:
-    """Each figure is somewhere in the source. One that was worked out from it can be disputed."""
-    known = find_figures(inputs["source"])
+def check_figures(draft: str, inputs: FactcheckNotes) -> CheckResult:
+    """Each figure is somewhere in a source. One that is not may have been worked out, so the critic rules on it."""
+    known = [figure for text in sources_of(inputs).values() for figure in find_figures(text)]
     stated = [
         (claim, figure) for claim in split_claims(draft) for figure in find_figures(claim.text) if not figure.vague
     ]
@@ -51,7 +55,7 @@ def check_figures(draft: str, inputs: dict[str, Any]) -> CheckResult:
             claim.text,
             kind="unsourced_figure",
             subject=f"{figure.text} in: {claim.text[:80]}",
-            disputable=True,
+            suspicion=True,
         )
         for claim, figure in stated
         if not is_supported(figure, known)
@@ -59,14 +63,13 @@ def check_figures(draft: str, inputs: dict[str, Any]) -> CheckResult:
     return CheckResult(findings, share=1 - len(findings) / max(len(stated), 1))
 
 
-def check_quotations(draft: str, inputs: dict[str, Any]) -> CheckResult:
-    """Words in quotation marks are the source's own, or the task's. A translation or a title can be disputed."""
+def check_quotations(draft: str, inputs: FactcheckNotes) -> CheckResult:
+    """Words in quotation marks are a source's own, or the task's. The writer may dispute a translation."""
     claims, findings = split_claims(draft), []
     for quoted in dict.fromkeys(" ".join(found.split()) for found in _QUOTATION.findall(draft)):
         # An ellipsis or an editor's brackets stand for words that differ, and closing marks go inside the quotes.
         pieces = [piece.strip(" .,;:!?") for piece in re.split(r"\.{3}|…|\[[^\[\]]*\]", quoted)]
-        known = all(phrases.find(p, inputs["source"]) or phrases.find(p, inputs["task"]) for p in filter(None, pieces))
-        if len(quoted.split()) >= QUOTED_WORDS and not known:
+        if len(quoted.split()) >= QUOTED_WORDS and not all(_is_known(piece, inputs) for piece in pieces if piece):
             opening = split_sentences(quoted)[0].strip()
             findings.append(
                 Finding(
@@ -79,3 +82,25 @@ def check_quotations(draft: str, inputs: dict[str, Any]) -> CheckResult:
                 )
             )
     return CheckResult(findings)
+
+
+def find_passages(draft: str, inputs: FactcheckNotes) -> CheckResult:
+    """Gives the critic each claim's passages, in place of sources that are too long to show."""
+    claims = split_claims(draft)
+    rankings = search(sources_of(inputs), [claim.text for claim in claims], PASSAGES_A_CLAIM)
+    shown = within(rankings, inputs["passage_chars"])
+    findings = []
+    if crowded_out := sum(bool(ranking) and ranking[0] not in shown for ranking in rankings):
+        issue = f"The passages for {crowded_out} claims did not fit one call. Check the draft in shorter pieces."
+        findings.append(Finding(issue, severity="advisory", kind="passages"))
+    return CheckResult(findings, evidence=f"What a search of the sources found:\n\n{prompts.passages(shown)}")
+
+
+def _is_known(words: str, inputs: FactcheckNotes) -> bool:
+    sources = sources_of(inputs)
+    texts = list(sources.values())
+    if any(quoted_in(words, text) for text in texts):
+        return True
+    if "passage_chars" in inputs:  # Reading through markup is slow, so it is kept to the likely places.
+        texts = [passage.text for passage in search(sources, [words], PASSAGES_A_CLAIM)[0]]
+    return any(phrases.find(words, text) for text in [*texts, inputs["task"]])

@@ -29,9 +29,9 @@ def test_a_repeated_claim_is_checked_once():
     assert [claim.id for claim in split_claims("It is old. It is big. It is old.")] == ["C1", "C2"]
 
 
-def test_a_figure_that_the_source_lacks_blocks_but_can_be_disputed():
+def test_a_figure_that_the_source_lacks_is_a_suspicion():
     result = check_figures("It took 30 days. It cost $9.", {"source": "After thirty days it had cost $8."})
-    assert [(f.quote, f.severity, f.disputable) for f in result.findings] == [("It cost $9.", "blocking", True)]
+    assert [(f.quote, f.severity, f.suspicion) for f in result.findings] == [("It cost $9.", "blocking", True)]
     assert result.share == 0.5
 
 

@@ -47,9 +47,37 @@ def test_a_failed_claim_blocks_even_if_the_critic_calls_it_minor():
 
 
 def test_a_wrong_figure_is_caught_with_no_model():
-    report, critic = check("It opened in 1923. It is steel.")
+    graph = create_factcheck_graph(ScriptedModel(["unused"]), critic=None, source=SOURCE, max_iterations=1)
+    report = graph.invoke({"draft": "It opened in 1923. It is steel."})["reflection"]
     assert verdicts(report) == [("unsupported", ""), ("not_judged", "")]
-    assert (report["status"], critic.requests) == ("unverified", [])
+    assert (report["status"], report["usage"]["calls"]) == ("unverified", 0)
+
+
+@pytest.mark.parametrize(("issues", "status"), [(None, "verified"), ({2: "It rose 20%."}, "unverified")])
+def test_the_critic_rules_at_once_on_a_figure_that_may_be_derived(issues, status):
+    source = "Ridership was 4.62 million, up from 3.85 million."
+    report, critic = check("Ridership rose 20%.", verdict(issues, quotes={1: source}), source=source)
+    assert (report["status"], len(critic.requests)) == (status, 1)
+    assert verdicts(report)[0][0] == ("accurate" if status == "verified" else "unsupported")
+
+
+@pytest.mark.parametrize(
+    ("source", "draft"),
+    [
+        ("The line carried 4.62 million passengers.", "The line carried about 4.6 million passengers."),
+        ("The line cost $1,184 million.", "The line cost nearly $1.2 billion."),
+        ("Sales rose in the third quarter.", "Sales rose in Q3."),
+    ],
+)
+def test_a_figure_in_another_form_passes_with_no_critic(source, draft):
+    graph = create_factcheck_graph(ScriptedModel(["unused"]), critic=None, max_iterations=1)
+    assert graph.invoke({"draft": draft, "source": source})["reflection"]["status"] == "verified"
+
+
+def test_two_quotes_that_the_critic_joins_are_each_looked_up():
+    quote = f"{OPENED} ... two spans of 250 metres"
+    report, _ = check("Its two spans opened in 1932.", verdict(quotes={1: quote}))
+    assert (report["status"], verdicts(report)) == ("verified", [("accurate", quote)])
 
 
 def test_a_figure_worked_out_from_the_source_can_be_disputed():
