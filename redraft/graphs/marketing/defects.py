@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from redraft.graphs.marketing.guidelines import Guidelines
+from redraft.graphs.marketing.policy import Guidelines
 from redraft.text import phrases
 from redraft.text.words import count_words
 

@@ -76,7 +76,7 @@ def test_the_critic_rules_on_what_may_be_another_form_of_a_banned_term():
     critic = ScriptedModel([verdict("It claims a cure."), verdict()])
     graph = create_marketing_graph(ScriptedModel(["It cures colds.", "Good news."]), critic=critic)
     report = graph.invoke({"task": "An advert.", "banned": ["cure", "new"]})["reflection"]
-    assert 'says "cures"' in critic.requests[0][-1].text
+    assert 'about "cures"' in critic.requests[0][-1].text
     assert (report["status"], report["output"]) == ("verified", "Good news.")
 
 

@@ -161,3 +161,27 @@ def test_a_list_of_banned_terms_goes_to_code_however_it_is_laid_out(terms):
     guidelines = read_guidelines(f"{terms}\n1. Be kind.")
     assert guidelines.banned == ["cure", "heal", "miracle"]
     assert "cure" not in guidelines.rules[0].text
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "Banned terms:\ncure\nmiracle\nrisk free",
+        "Banned terms:\n\ncure\n\nmiracle\n\nrisk free",
+        "## Words to avoid\ncure,\nmiracle,\nrisk free",
+        "Banned terms:\ncure, miracle, risk free",
+        "Banned terms: cure, miracle, risk free.",
+    ],
+)
+def test_each_bare_word_under_a_heading_is_banned(listed):
+    found = read_guidelines(f"{listed}\n\nTone\n- Be warm.")
+    assert found.banned == ["cure", "miracle", "risk free"]
+    assert found.rules[-1].text.endswith("Tone] Be warm.")
+
+
+def test_yaml_gives_allowed_phrases_fields_and_disclaimers():
+    found = read_guidelines(
+        "allowed: [Best regards]\nfields: {subject: 40, body: }\ndisclaimers: {no: Vilkår gjelder.}"
+    )
+    assert (found.allowed, found.fields) == (["Best regards"], {"subject": 40, "body": None})
+    assert found.disclaimers == {"no": "Vilkår gjelder."}
