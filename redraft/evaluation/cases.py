@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from redraft.errors import InputError, ProviderError
 from redraft.graphs.compiled import Graph, loop_of
 from redraft.models.failures import one_line
+from redraft.models.limiter import Limiter
 from redraft.models.role import Role
 from redraft.runtime.roles import as_list
 from redraft.state.report import Report
@@ -81,12 +82,15 @@ def work_through(
 def _as_finished(
     rows: Sequence[Row | InputError], work: Callable[[int, Row], T], workers: int
 ) -> Iterator[tuple[int, T | Exception]]:
+    limiter = Limiter()
+
     def attempt(number: int) -> tuple[int, T | Exception]:
         row = rows[number - 1]
         if not isinstance(row, Mapping):
             return number, row if isinstance(row, InputError) else InputError("It is not a dict of inputs.")
         try:
-            return number, work(number, row)
+            with limiter.row():
+                return number, work(number, row)
         except Exception as error:
             return number, error
 
