@@ -17,10 +17,12 @@ from redraft.errors import InputError
 from redraft.graphs.compiled import Graph
 from redraft.graphs.launch import Row, without_password
 from redraft.memory.local import cli_options
+from redraft.models.role import Role
+from redraft.runtime.roles import as_list
 from redraft.state.report import Report
 
 STANDARDS = ("criteria", "checks", "target_score", "quorum")
-"""The options that change what "verified" means. A new model or budget does not undo a finished row."""
+"""The options that change what "verified" means, as the number of judges does. A new model or budget does not."""
 
 
 def run_batch(path: Path, setup: Setup, choices: Row, defaults: Row, options: RunOptions) -> int:
@@ -39,16 +41,14 @@ def run_batch(path: Path, setup: Setup, choices: Row, defaults: Row, options: Ru
 def _digests(rows: dict[int, Row | InputError], setup: Setup, chosen: Row, defaults: Row) -> dict[int, str]:
     arguments = {name: without_password(value) for name, value in setup.arguments.items() if value is not None}
     standards = {name: chosen.get(name) for name in STANDARDS}
-    common = digest([setup.name, arguments, standards, defaults, chosen.get("critic") == "none"])
-    return {
-        number: digest(
-            [
-                common,
-                str(row) if isinstance(row, InputError) else {k: v for k, v in row.items() if v != defaults.get(k)},
-            ]
-        )
-        for number, row in rows.items()
-    }
+    critics = [role for role in as_list(chosen.get("critic", Role())) if role.model != "none"]
+    judges = len(critics), len(as_list(chosen.get("second_opinion")))
+    common = digest([setup.name, arguments, standards, judges, defaults])
+
+    def own(row: Row | InputError) -> Row | str:
+        return str(row) if isinstance(row, InputError) else {k: v for k, v in row.items() if v != defaults.get(k)}
+
+    return {number: digest([common, own(row)]) for number, row in rows.items()}
 
 
 class _Batch:

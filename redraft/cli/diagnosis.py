@@ -21,6 +21,8 @@ from redraft.errors import InputError, ProviderError
 from redraft.files import read_text
 from redraft.graphs.launch import Row
 from redraft.home import home
+from redraft.models.failures import one_line
+from redraft.models.model import Model
 from redraft.models.providers import default_spec
 from redraft.models.role import as_model
 
@@ -58,12 +60,12 @@ def diagnose(*, call: bool) -> int:
     for label, find in lines:
         try:
             text = find()
-        except InputError as error:
-            text = f"cannot be used. {error}"
-            codes.add(BAD_INPUT)
         except ProviderError as error:
             text = f"failed. {error}"
             codes.add(PROVIDER_FAILED)
+        except Exception as error:  # A client has errors of its own, and one must not hide the lines below it.
+            text = f"cannot be used. {error if isinstance(error, InputError) else one_line(error)}"
+            codes.add(BAD_INPUT)
         put(f"{label:{width}} {text}")
     return min(codes, default=0)
 
@@ -89,14 +91,22 @@ def _role(config: Config, names: list[str], origin: str) -> str:
     from redraft.models.local.weights import DEFAULT
 
     for name in set(names) - {"none"}:
-        as_model(model_named(config, name))
+        _usable(config, name)
     shown = [f"local: {DEFAULT}" if name == "local" else name for name in names]
     return f"{', '.join(shown) or 'the same model'} ({origin})"
 
 
+def _usable(config: Config, name: str) -> Model:
+    """Its client is built, which checks its settings. The embedded model's weights are left alone."""
+    model = as_model(model_named(config, name))
+    if not model.embedded:
+        model.load()
+    return model
+
+
 def _named(config: Config, name: str) -> str:
     model = config.models[name]
-    priced = as_model(model_named(config, name)).has_price()
+    priced = _usable(config, name).has_price()
     return ", ".join(
         [
             model.spec + (f" at {model.base_url}" if model.base_url else ""),

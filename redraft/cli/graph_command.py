@@ -64,10 +64,10 @@ def graph_command(
     return run
 
 
-def built(name: str, function: Callable[..., None]) -> Any:
+def built(name: str, function: Callable[..., None], **texts: Any) -> Any:
     """One command, made when it is asked for, so that no other start of `redraft` pays for it."""
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name)(function)
+    app.command(name, **texts)(function)
     return typer.main.get_command(app)
 
 
@@ -86,9 +86,10 @@ def for_each_graph(action: Callable[..., int], choices: Iterable[str], usage: st
 
         def get_command(self, ctx: Any, cmd_name: str) -> Any:
             command = (Config() if cmd_name in Config().names else read_config()).command(cmd_name)
-            return built(cmd_name, graph_command(cmd_name, command, action, parameters, choices))
+            function = graph_command(cmd_name, command, action, parameters, choices)
+            return built(cmd_name, function, help=str(action.__doc__).splitlines()[0], short_help=command.__doc__)
 
-    return typer.Typer(cls=Graphs, help=action.__doc__, subcommand_metavar=f"{usage} [OPTIONS]")
+    return typer.Typer(cls=Graphs, help=action.__doc__, subcommand_metavar=usage)
 
 
 def _refuse_early(given: Row) -> None:
@@ -109,6 +110,7 @@ def _refuse_early(given: Row) -> None:
     for text in [given.get("task", ""), *given.get("criteria", ())]:
         if re.search("[\udc80-\udcff]", text):  # How Python holds the bytes that it could not decode.
             raise InputError(f"{text!r:.60} is not UTF-8. Set the terminal to UTF-8, or give the task on stdin with -.")
-    if "none" in (critics := given.get("critic", ())) and len(critics) > 1:
-        raise InputError("--critic none contradicts the other --critic. Give one or the other.")
+    for name, option in (("critic", "--critic"), ("second_opinion", "--second-opinion")):
+        if "none" in given.get(name, ()) and len(given[name]) > 1:
+            raise InputError(f"{option} none contradicts the other {option}. Give one or the other.")
     validated(Settings, {name: value for name, value in given.items() if name in Choices.__annotations__})

@@ -22,7 +22,7 @@ class Choices:
     ] = None
     quorum: Annotated[int | None, Option(metavar="N", min=1, help="The critics that must pass. Default: all.")] = None
     second_opinion: Annotated[
-        list[str] | None, Option(metavar="SPEC", help="Solves the task too, for code to compare. Repeatable.")
+        list[str] | None, Option(metavar="SPEC|none", help="Solves the task too, for code to compare. Repeatable.")
     ] = None
     criteria: Annotated[list[str] | None, Option(metavar="TEXT", help="For the critic to rule on. Repeatable.")] = None
     max_iterations: Annotated[int | None, Option(metavar="N", help="The most drafts to judge. Default: 3.")] = None

@@ -97,7 +97,7 @@ def show_result(report: Report, launch: Launch, *, as_json: bool) -> None:
     if as_json:
         put(json.dumps(report))
     elif report["output"]:
-        put(report["output"])
+        put(report["output"], verbatim=launch.verbatim)
         if explanation := launch.explain(report):
             say(explanation)
 

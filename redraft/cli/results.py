@@ -6,6 +6,7 @@ a row that has only moved is not.
 
 import hashlib
 import json
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -17,6 +18,7 @@ from redraft.cli.locks import alone_with
 from redraft.cli.terminal import OutputError
 from redraft.errors import InputError
 from redraft.graphs.launch import Row
+from redraft.state.findings import Criterion
 
 KEPT_KEYS = ("digest", "provider_error")
 """What a line holds besides the report and its `row`."""
@@ -26,9 +28,15 @@ def digest(value: Any) -> str:
     """Of JSON values, criteria and checks. A check counts by its name, which is the same in every process."""
 
     def plain(other: Any) -> Any:
-        return getattr(other, "text", None) or getattr(other, "name", None) or getattr(other, "__name__", "")
+        if isinstance(other, Criterion):
+            return [other.text, other.required, other.weight]
+        return getattr(other, "name", None) or getattr(other, "__name__", None) or _without_address(other)
 
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=plain).encode()).hexdigest()[:16]
+
+
+def _without_address(value: Any) -> str:
+    return re.sub(r" at 0x\w+", "", repr(value))
 
 
 class Results:

@@ -49,14 +49,21 @@ def carry_on(run_id: str, *, as_json: bool, html: Path | None) -> int:
             os.chdir(ticket["folder"])
         if ticket.get("model"):  # The first format kept it apart.
             ticket["options"]["model"] = ticket["model"]
-        setup = Invocation(ticket["graph"], ticket["arguments"], ticket["options"]).setup()
+        arguments = {name: _restored(kept) for name, kept in ticket["arguments"].items()}
+        setup = Invocation(ticket["graph"], arguments, ticket["options"]).setup()
         return _run(ticket, setup, None, checkpoint, as_json=as_json, html=html)
 
 
 def _kept(argument: Any) -> Any:
-    """A file is not read again, since its text is in the checkpoint."""
+    """A file is not read again, since its text is in the checkpoint. A folder is."""
+    if isinstance(argument, Path) and argument.is_dir():
+        return {"folder": str(argument)}
     items = argument if isinstance(argument, list) else [argument]
     return None if any(isinstance(item, Path) for item in items) else without_password(argument)
+
+
+def _restored(kept: Any) -> Any:
+    return Path(kept["folder"]) if isinstance(kept, dict) else kept
 
 
 def _run(

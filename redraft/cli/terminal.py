@@ -35,10 +35,13 @@ def say(text: str, style: str = "") -> None:
         console().print(inert(text), style=style)
 
 
-def put(text: str) -> None:
+def put(text: str, *, verbatim: bool = False) -> None:
     """The result, on stdout. If that cannot be written, it goes to stderr, so that it is not lost."""
     try:
-        sys.stdout.write(inert(text).removesuffix("\n") + "\n")
+        if verbatim and not sys.stdout.isatty():
+            sys.stdout.buffer.write(text.removesuffix("\n").encode(errors="backslashreplace") + b"\n")
+        else:
+            sys.stdout.write(inert(text).removesuffix("\n") + "\n")
         sys.stdout.flush()
     except BrokenPipeError:
         raise

@@ -1,6 +1,5 @@
 """Finds and reads `redraft.toml`. It imports none of the team's code, and builds no model."""
 
-import inspect
 import re
 import tomllib
 from collections.abc import Callable
@@ -105,12 +104,12 @@ def _section(name: str, table: Row, config: Config) -> Section:
 
     ready_made = graph in registry.GRAPHS
     command = registry.command(graph) if ready_made else own_command(graph)
-    options = {name: option for name, option in inspect.signature(command).parameters.items() if name != "input"}
+    options = {name: option for name, option in keys.options_of(command).items() if name != "input"}
     section = Section(graph)
     rest: dict[str, Any] = {}
     for key, value in table.items():
-        if option := options.get(key) or options.get(keys.OPTION_OF_INPUT.get(key, "")):
-            section.arguments[option.name] = keys.argument(value, option.annotation, f"{place}.{key}", config.folder)
+        if option := options.get(key):
+            section.arguments[option.name] = keys.argument(value, option, f"{place}.{key}", config.folder)
         elif key == "task" or not (ready_made or key in keys.SETTINGS):
             section.inputs[key] = keys.given_input(value, f"{place}.{key}", config.folder)
         else:

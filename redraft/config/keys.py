@@ -1,9 +1,10 @@
 """The keys of `redraft.toml`, and what each may hold. An error names the key, and never shows a secret."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import fields
 from difflib import get_close_matches
+from inspect import Parameter, signature
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
@@ -19,6 +20,8 @@ from redraft.state.validation import validated
 
 ROLES = ("model", "critic", "reviser", "route", "second_opinion")
 """The settings that name models."""
+OPTIONAL_ROLES = ("critic", "second_opinion")
+"""Those that may be `none`."""
 SETTINGS: dict[str, Any] = {
     **get_type_hints(Settings, include_extras=True),
     "model": str,
@@ -63,7 +66,7 @@ def settings(table: Row, prefix: str, models: Collection[str], *, also: Iterable
     values = {key: _typed(value, SETTINGS[key], prefix + key) for key, value in table.items()}
     for role in values.keys() & set(ROLES):
         for name in values[role] if isinstance(values[role], list) else [values[role]]:
-            if ":" not in name and name not in (*models, "local", *["none"] * (role == "critic")):
+            if ":" not in name and name not in (*models, "local") and not (name == "none" and role in OPTIONAL_ROLES):
                 advice = nearest(name, models) or f" Add [models.{name}], or write PROVIDER:NAME."
                 raise InputError(f"{prefix}{role} is {name!r}, which is not a model.{advice}")
     refuse_unknown(table.get("ceilings", ()), Limits.__annotations__, f"{prefix}ceilings.")
@@ -103,15 +106,25 @@ def model(table: Row, place: str) -> ModelSpec:
         raise InputError(f"{place}: {error}") from None
 
 
-def argument(value: Any, annotation: Any, place: str, folder: Path) -> Any:
-    """The value of one of a command's options, as Typer would give it, with paths taken from the file's folder."""
-    hint, option = get_args(annotation)[:2]
-    typed = _typed(value, hint, place)
+def options_of(command: Callable[..., Any]) -> dict[str, Parameter]:
+    """A graph's own options, under each name that they go by."""
+    options = dict(signature(command).parameters)
+    return options | {alias: options[name] for alias, name in OPTION_OF_INPUT.items() if name in options}
+
+
+def as_option(value: Any, option: Parameter, place: str) -> Any:
+    """The value as Typer would give it."""
+    return _typed(value, get_args(option.annotation)[0], place)
+
+
+def argument(value: Any, option: Parameter, place: str, folder: Path) -> Any:
+    """The file's value for one of a command's options, with paths taken from the file's folder."""
+    typed, metavar = as_option(value, option, place), get_args(option.annotation)[1].metavar
     if without_password(typed) != typed:
         raise InputError(f"{place} holds a password. Leave it out, and set it in a variable such as PGPASSWORD.")
 
     def placed(item: Any) -> Any:
-        is_path = isinstance(item, Path) or (option.metavar == "PATH_OR_URL" and "://" not in item)
+        is_path = isinstance(item, Path) or (metavar == "PATH_OR_URL" and "://" not in item)
         return type(item)(folder / Path(item).expanduser()) if is_path else item
 
     return list(map(placed, typed)) if isinstance(typed, list) else placed(typed)

@@ -26,10 +26,16 @@ def load_graph(name: str, *, path: str | Path | None = None, **options: Any) -> 
     Args:
         name: A ready-made graph such as `marketing`, one that the file names, or `MODULE:GRAPH`.
         path: The file. By default, the nearest `redraft.toml` in the working folder or above it.
-        **options: Any option of a graph's factory, and `model` for the producer. They beat the environment and the
-            file, except that criteria and checks add up. A model may be given by its name in the file.
+        **options: The options that every factory takes, `model` for the producer, and the options of this graph's
+            command, such as `db`. They beat the environment and the file, except that criteria and checks add up.
+            A model may be given by its name in the file.
     """
-    setup = Setup(read_config(path), name)
+    from redraft.config.keys import as_option, options_of
+
+    config = read_config(path)
+    own = options_of(config.command(name))
+    arguments = {own[key].name: as_option(options.pop(key), own[key], key) for key in options.keys() & own.keys()}
+    setup = Setup(config, name, arguments)
     if "producer" in options:
         options["model"] = options.pop("producer")
     return setup.build(setup.launch.create, setup.chosen(options))
@@ -62,7 +68,7 @@ class Setup:
         from redraft.models.role import Role
 
         named = {"name": self.name} if self.section.graph != self.name else {}
-        layers = (self._loaded(self.config.settings), self._authored(), self._loaded(self.section.settings) | named)
+        layers = (self._loaded(self._shared()), self._authored(), self._loaded(self.section.settings) | named)
         merged: Row = {}
         for layer in (*layers, self.environment(), given):
             if "critic" in layer:  # A quorum is of the panel that it came with.
@@ -73,6 +79,8 @@ class Setup:
                 earlier = merged.get(key)
                 if key == "critic" and isinstance(value, list) and len(value) == 1:
                     [value] = value
+                if key == "second_opinion" and value in ("none", ["none"]):
+                    value = None
                 if key in CUMULATIVE and earlier and not isinstance(value, str):
                     value = [*earlier, *value]
                 elif isinstance(earlier, Role) and isinstance(value, str) and value != "none":
@@ -99,6 +107,18 @@ class Setup:
         recipe = loop_of(graph).recipe
         recipe.defaults = {**recipe.defaults, **self.launch.inputs}
         return graph
+
+    def _shared(self) -> Row:
+        """The settings for every graph. A second opinion is only for those that can compare two results."""
+        settings = dict(self.config.settings)
+        if "second_opinion" in settings:
+            from redraft.config.absent import AbsentModel
+            from redraft.graphs.compiled import loop_of
+            from redraft.runtime.recipe import Recipe
+
+            if type(loop_of(self.launch.create(AbsentModel(), critic=AbsentModel())).recipe).compare is Recipe.compare:
+                del settings["second_opinion"]
+        return settings
 
     def _authored(self) -> Row:
         return {"model" if key == "producer" else key: value for key, value in self.launch.defaults.items()}

@@ -26,7 +26,7 @@ _PASSWORD = re.compile(r"(?<=://)([^:/@]*):.*(?=@)|(?<=[?&])\w*password=[^&]*&?"
 class Launch:
     """A command reads its own options into this. It reads files before it imports its graph, so a refusal is quick.
 
-    To resume a run, the command is called again with every `Path` option left out: its inputs are in the checkpoint.
+    To resume a run, the command is called again with every file option left out: its inputs are in the checkpoint.
     """
 
     create: Callable[..., Any]
@@ -50,6 +50,8 @@ class Launch:
     """
     after: Callable[[Any], int | None] | None = None
     """Gets the report of a finished run, once it is shown. It may return another exit code, or raise `InputError`."""
+    verbatim: bool = False
+    """Whether the output, such as a diff, goes to a file or a pipe with its control characters as they are."""
     threaded: bool = False
     """Whether `--thread` may continue a conversation. The task then arrives as the last of the `messages`."""
 

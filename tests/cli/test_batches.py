@@ -131,3 +131,11 @@ def test_a_run_that_is_going_on_cannot_be_resumed_again(redraft, provider):
     with checkpoint.held():
         run = redraft("resume", "abc")
     assert (run.code, "going on in another process" in run.err) == (2, True)
+
+
+def test_a_row_that_one_critic_verified_is_judged_again_by_a_panel(redraft, provider):
+    provider.script = [lambda request: verdict() if "Criteria:" in request[-1].text else "Done."]
+    write_rows("a")
+    batch = ["reflect", "--batch", "rows.csv", "--results", "results.jsonl", "--critic", "openai:one"]
+    redraft(*batch)
+    assert (redraft(*batch, "--critic", "openai:two").code, len(provider.requests)) == (0, 5)

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from redraft import InputError, load_graph
+from redraft.graphs import registry
+from redraft.graphs.compiled import loop_of
 from redraft.server.serving import served_graphs
 from redraft.testing import verdict
 from tests.provider_server import Answer, ProviderServer
@@ -220,3 +222,31 @@ def test_several_critics_make_a_panel_with_a_quorum(redraft, provider, monkeypat
         failed = redraft(*panel)
         assert (failed.code, "Cold. (raised by anthropic:strict)" in failed.err) == (1, True)
         assert redraft(*panel, "--quorum", 1).code == 0
+
+
+@pytest.mark.parametrize("name", registry.GRAPHS)
+def test_every_graph_takes_the_files_checks_and_criteria(team, name):
+    team('model = "openai:house"\nchecks = "team_rules:signed"\ncriteria = "It is warm."')
+    options = loop_of(load_graph(name)).options
+    assert ("signed" in [check.__name__ for check in options["checks"]], options["criteria"]) == (True, ["It is warm."])
+
+
+def test_a_server_keeps_its_databases_when_the_file_sets_an_option_of_sql(team, provider, tmp_path, monkeypatch):
+    provider.script = ["SELECT n FROM t"]
+    for number, name in enumerate(["live", "trial"]):
+        with closing(sqlite3.connect(f"../{name}.db")) as database:
+            database.executescript(f"CREATE TABLE t (n); INSERT INTO t VALUES ({number})")
+    monkeypatch.setenv("REDRAFT_DATABASES", f"live={tmp_path / 'live.db'}")
+    team("""
+        model = "openai:house"
+        critic = "none"
+        [graphs.sql]
+        max_rows = 5
+        [graphs.trial]
+        graph = "sql"
+        db = "trial.db"
+    """)
+    served = served_graphs()
+    graphs = [served["sql"], served["trial"], load_graph("sql", database="../trial.db")]
+    rows = [graph.invoke({"task": "Which n?"})["reflection"]["details"]["preview"] for graph in graphs]
+    assert rows == [[[0]], [[1]], [[1]]]

@@ -10,7 +10,7 @@ from redraft.cli.outputs import writable
 
 def check(
     invocation: Invocation,
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="The drafts to judge.", show_default=False)],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="The drafts to judge.", show_default=False)],
     task: Annotated[str | None, Option(metavar="TEXT", help="What each file is meant to do.")] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", callback=writable, help="Also write JUnit XML.")] = None,
     concurrency: Concurrency = None,

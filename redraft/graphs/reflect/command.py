@@ -36,7 +36,8 @@ def reflect(
 
     def create(model: str, *, criteria: Sequence[str] = (), **options: Any) -> Any:
         rubric = checks.LONG_FORM if long_form else ()
-        return create_reflection_graph(model, checks=chosen, criteria=[*rubric, *criteria], **options)
+        options["checks"] = [*chosen, *options.get("checks", ())]
+        return create_reflection_graph(model, criteria=[*rubric, *criteria], **options)
 
     return Launch(create, inputs)
 

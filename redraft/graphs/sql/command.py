@@ -40,15 +40,20 @@ def sql(
             name += "'"
         return {**row, "database": name}
 
-    def create(model: str, **options: Any) -> Any:
+    def create(model: str, database: Any = targets, **options: Any) -> Any:
         limits: Row = {"query_timeout": query_timeout, "max_rows": max_rows, "row_values": not no_row_values}
-        return create_sql_graph(model, database=targets, **limits, **options)
+        return create_sql_graph(model, database=database, **limits, **options)
+
+    def serve(model: str, **options: Any) -> Any:
+        """The variable beats the file, except for a graph that the file names and gives a database of its own."""
+        offered, own = mapping_in("REDRAFT_DATABASES"), {"default": db} if db else {}
+        return create(model, (own or offered) if "name" in options else (offered or own), **options)
 
     def explain(report: Any) -> str:
         details = report["details"]
         return f"{details['explanation']}\n\n{preview(details)}" if "preview" in details else ""
 
-    return Launch(create, inputs, name_database, explain)
+    return Launch(create, inputs, name_database, explain, serve=serve)
 
 
 def served(**options: Any) -> Any:
