@@ -30,6 +30,7 @@ _UNSEEN = {
     *map(qn, ("w:del", "w:moveFrom", "w:pPr", "w:rPr")),
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
 }
+_RAISED_HALF_POINTS = 5  # Less than this only evens out a line.
 # Strict Open XML has the same elements in other namespaces.
 _STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(wordprocessingml|officeDocument)/")
 
@@ -123,7 +124,7 @@ class _Document:
             look = self._styles.of_run(run, style)
             if not any(is_on(look.get(name)) for name in ("strike", "dstrike", "vanish")):
                 items = _find(run, _TEXT, _PARAGRAPH, _SYMBOL, _FIELD, *_CHARACTERS, *_NOTES)
-                yield "".join(map(self._item, items)), look.get("vertAlign") == "superscript"
+                yield "".join(map(self._item, items)), _is_raised(look)
 
     def _item(self, item: Any) -> str:
         if item.tag == _PARAGRAPH:  # In a text box.
@@ -158,6 +159,12 @@ def _find(parent: Any, *tags: str) -> Iterator[Any]:
             yield child
         elif child.tag not in _UNSEEN:
             yield from _find(child, *tags)
+
+
+def _is_raised(look: dict[str, str]) -> bool:
+    """LibreOffice may write a superscript as a height above the line."""
+    height = look.get("position", "")
+    return look.get("vertAlign") == "superscript" or (height.isdecimal() and int(height) >= _RAISED_HALF_POINTS)
 
 
 def _chosen(field: Any) -> str:

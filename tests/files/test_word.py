@@ -135,6 +135,13 @@ def test_a_raised_digit_does_not_join_the_figure_before_it(document, read):
     assert read() == ["$5,000^12 for 10^6 units on the 1st"]
 
 
+@pytest.mark.parametrize(("height", "text"), [("8", "$5,000^1"), ("1", "$5,0001"), ("-8", "$5,0001")])
+def test_a_digit_that_is_lifted_by_hand_is_raised_too(document, read, height, text):
+    paragraph = document.add_paragraph("$5,000")
+    paragraph.add_run("1")._r.get_or_add_rPr().append(parse_xml(f'<w:position {nsdecls("w")} w:val="{height}"/>'))
+    assert read() == [text]
+
+
 def test_merged_cells_keep_the_columns_in_line(document, read):
     table = document.add_table(3, 3)
     table.cell(0, 0).merge(table.cell(0, 1)).text = "Service"
