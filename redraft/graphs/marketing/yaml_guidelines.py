@@ -60,9 +60,9 @@ def from_data(data: Any, headings: list[str], guidelines: Guidelines) -> Iterato
                 yield from from_data(item, headings, guidelines)
     elif isinstance(data, str):
         yield from (Rule(rule.id, under(headings, rule.text)) for rule in from_prose(data, guidelines))
+    elif list(data) == ["id"] or "" in (data.get("text"), data.get("rule")):
+        raise InputError("A rule in the guidelines has no text. Write it, or remove the rule.")
     elif wording := next((key for key in ("text", "rule") if isinstance(data.get(key), str)), None):
-        if not data[wording]:
-            raise InputError("A rule in the guidelines has no text. Write it, or remove the rule.")
         rest = {key: value for key, value in data.items() if key not in (wording, "id")}
         notes = [f"{key}: {value}" for key, value in rest.items() if not _set_for_code(key, value, guidelines)]
         yield Rule(str(data.get("id", "")), under(headings, "\n".join([data[wording], *notes])))

@@ -185,3 +185,8 @@ def test_yaml_gives_allowed_phrases_fields_and_disclaimers():
     )
     assert (found.allowed, found.fields) == (["Best regards"], {"subject": 40, "body": None})
     assert found.disclaimers == {"no": "Vilkår gjelder."}
+
+
+def test_a_rule_with_only_its_id_is_refused():
+    with pytest.raises(InputError, match="has no text"):
+        read_guidelines("rules:\n- id: L1")
