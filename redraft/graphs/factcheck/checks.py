@@ -14,7 +14,8 @@ from redraft.text.sentences import split_sentences
 
 QUOTED_WORDS = 4
 """Fewer words in quotation marks are a name or a term."""
-PASSAGES_A_CLAIM = 4
+PASSAGES_A_CLAIM = 12
+"""At most. With many claims, each gets as many as there is room for."""
 
 _QUOTATION = re.compile(r'(?<!\w)["“«]([^"“”«»]{1,2000})["”»]')
 _BLOCK = re.compile(r"\n(?=[ \t]*+(?:[-*+•|#>\n]|\d{1,3}[.)]\s))|(?<=[.!?:|*])\n")

@@ -121,7 +121,8 @@ class Factcheck(Recipe[FactcheckInput, FactcheckNotes, FactcheckDetails]):
 
     def details(self, inputs: FactcheckNotes, best: Iteration) -> FactcheckDetails:
         rulings, sources = {ruling["id"]: ruling for ruling in best["rulings"]}, sources_of(inputs)
-        unsourced = {f["quote"]: f["issue"] for f in blockers(best["findings"]) if f["kind"] in UNSOURCED}
+        faults = [finding for finding in blockers(best["findings"]) if finding["kind"] in UNSOURCED]
+        unsourced = {f["quote"]: " ".join(g["issue"] for g in faults if g["quote"] == f["quote"]) for f in faults}
         claims = [
             _checked(claim, rulings.get(claim.id), sources, unsourced.get(claim.text))
             for claim in split_claims(best["draft"])

@@ -139,3 +139,9 @@ def test_words_in_quotation_marks_must_be_the_sources_own(quotation, status):
     report = graph.invoke({"draft": f"The mayor said {quotation}"})["reflection"]
     assert report["status"] == status
     assert report["details"]["claims"][0]["verdict"] == ("accurate" if status == "verified" else "unsupported")
+
+
+def test_a_claim_is_listed_with_each_figure_that_the_source_lacks():
+    graph = create_factcheck_graph(ScriptedModel(["unused"]), critic=None, source=SOURCE, max_iterations=1)
+    [claim] = graph.invoke({"draft": "It cost $9 in 1923."})["reflection"]["details"]["claims"]
+    assert "$9" in claim["reasoning"] and "1923" in claim["reasoning"]

@@ -52,7 +52,7 @@ def test_a_long_source_is_searched_for_each_claim():
     report, critic = check("Ferries stopped sailing in June 1932. It is steel.", ruling, {"sources": sources})
     assert report["status"] == "verified"
     assert [claim["source"] for claim in report["details"]["claims"]] == ["minutes", "survey.docx"]
-    assert FERRY in prompt(critic) and STEEL in prompt(critic) and len(prompt(critic)) < 15_000
+    assert FERRY in prompt(critic) and STEEL in prompt(critic) and len(prompt(critic)) < 30_000
     assert "searched" in report["caveats"][0]
 
 
