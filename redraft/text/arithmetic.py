@@ -16,19 +16,23 @@ MAX_BITS = 4000
 ROUGHLY = Fraction(5, 100)
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,40})(?:\.\d{1,40})?|\.\d{1,40}"
+_JOINS = r"(?:is|are|was|were|be|gives|so|then|because)\b"
+"""Words that end a sum, where any other is taken for a unit."""
 # Each token has a one-letter kind, so that the grammar below is a regular expression over kinds.
 _TOKEN = re.compile(
     r"(?P<u>[<>!=]=|=>|\d+(?:[:,]\d\d?\b|(?:\.\d+){2}| \d+/\d| \d{3}\b|e[-+]?\d)[\d:/]*|\d{41,})"
     rf"|(?P<n>[$€£¥₹]?(?:{NUMBER})(?: ?%)?)"
     r"|(?P<o>[-+*/^]|(?<=%) of\b|(?<=[\d)] )x(?= [$€£\d(])|(?<=\d)x(?=\d))"
-    r"|(?P<l>\()|(?P<r>\))|(?P<e>[=≈])|(?P<w>[^\W\d_]{2,}(?:/[a-z]+)?|(?<=\d )[ghlms]\b|[€£])"
-    r"|(?P<p>[.,:;](?!\d)|[\"“”•|?✓✅]|!(?=\s*$))|(?P<v>\S)"
+    rf"|(?P<l>\()|(?P<r>\))|(?P<e>[=≈])|(?P<w>(?!{_JOINS})[^\W\d_]{{2,}}(?:/[a-z]+)?|(?<=\d )[ghlms]\b|[€£])"
+    rf"|(?P<p>{_JOINS}|[.,:;](?!\d)|[\"“”•|?✓✅]|!(?=\s*$))|(?P<v>\S)"
 )
-_EXPRESSION = r"[l-]*n(?:[wr]{0,6}(?:[o-]|(?=l))[l-]*n)*"
+_EXPRESSION = r"[l-]*n(?:(?:[wr]{0,6}[o-]|r{0,6}(?=l))[l-]*n)*"
 _LEFT, _RIGHT = re.compile(rf"{_EXPRESSION}[wr]{{0,6}}"), re.compile(rf"{_EXPRESSION}r*")
 _NOTATION = [
+    (r"<<[^<>]{1,100}>>", ""),
     (r"^\s*(?:[-*+•]|\d+[.)])\s+|(?<![\d)])\*\*|\*\*(?![ ]?[\d(])|\\[()\[\]]|\\left|\\right|\\[,!]|[`&]|\$\$", ""),
-    (r"\\(?:text|mathrm|boxed)\{([^{}]*)\}", r" \1 "),
+    (r"\{,\}", ","),
+    (r" ?\\(?:text(?:bf)?|math(?:rm|bf)|boxed)\{ ?([^{}]*)\}", r" \1 "),
     (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
     (r"\\times|\\cdot|[×·⋅]", "*"),
     (r"\\div|÷", "/"),
@@ -82,10 +86,10 @@ class Calculation:
 
     def finding(self) -> Finding:
         issue = f"{self.text} is wrong: the left side is {shown(self.value)}."
-        # It may be false on purpose, as in a proof by contradiction.
-        return Finding(
-            issue, "Correct it, and all that follows from it.", self.quote, kind="arithmetic", disputable=True
-        )
+        # Words in it may have been misread. Without any, it may still be false on purpose, as in a proof.
+        worded = bool(re.search(r"[^\W\d_x]", self.text))
+        fix = "Correct it, and all that follows from it."
+        return Finding(issue, fix, self.quote, kind="arithmetic", disputable=not worded, suspicion=worded)
 
 
 def calculations(text: str) -> Iterator[Calculation]:
@@ -93,15 +97,20 @@ def calculations(text: str) -> Iterator[Calculation]:
     for written in re.split(r"\n(?![ \t&]*= )", text):
         if not re.search(r"[=≈]|\\approx|equal", written) or _MODULAR.search(written):
             continue
-        line = written
-        for notation, plain in _NOTATION:
-            line = re.sub(notation, plain, line)
+        line = without_notation(written)
         tokens = list(_TOKEN.finditer(line))
         signs = [index for index, token in enumerate(tokens) if token.lastgroup == "e"]
         for start, (sign, end) in zip([-1, *signs], pairwise([*signs, len(tokens)]), strict=False):
             left, right = _left(tokens[start + 1 : sign]), _right(tokens[sign + 1 : end])
             if left and right and (checked := _checked(left, tokens[sign], right, tokens[sign + 1 : end])):
                 yield Calculation(line[left[0].start() : right[-1].end()], *checked, written.strip())
+
+
+def without_notation(text: str) -> str:
+    """With plain signs in place of LaTeX, Markdown and the names of operations."""
+    for notation, plain in _NOTATION:
+        text = re.sub(notation, plain, text)
+    return text
 
 
 def shown(value: Fraction) -> str:

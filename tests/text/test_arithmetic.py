@@ -39,6 +39,9 @@ from redraft.text.arithmetic import calculations
         ("7 times 3 equals {}", "21", "24"),
         ("Total = 7 * 3\n      = {}", "21", "24"),
         ("3 hours * $20/hour = ${}", "60", "50"),
+        ("20% of 50 is (20/100) * 50 = {}", "10", "12"),
+        ("3 * $30 = $<<3*30=90>>{}", "90", "80"),
+        (r"80 \text{{ apples}} \times 20 \text{{ g}} = {} \text{{ g}}", "1{,}600", "1500"),
         ("3 + 4 = {}!", "7", "9"),
     ],
 )

@@ -5,22 +5,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from redraft.checks.base import Check
+from redraft.graphs.reason.answers import answer_in, conclusion_of, values_in
 from redraft.prompts.fence import without_tags
 from redraft.state.findings import CheckResult, Finding
-from redraft.text.arithmetic import NUMBER, calculations, shown
+from redraft.text.arithmetic import NUMBER, calculations, shown, without_notation
 from redraft.text.phrases import rendered
 
-_ANSWER = re.compile(
-    r"(?:^(?:step \d+:)?[ \t#>*_]*|(?<=[.!] )[*_]*)(?:final )?answer[*_]*:[*_\s]*(\S.*)"
-    r"|\bthe (?:final )?answer is:?\s+(\S.*)",
-    re.IGNORECASE | re.MULTILINE,
-)
 _OPERANDS = re.compile(rf"(?<![\w.,])(?:{NUMBER})(?: ?[-+*/×÷x] ?[$€£]?(?:{NUMBER})){{1,50}} ?=")
-
-
-def answer_in(text: str) -> str | None:
-    answers = _ANSWER.findall(text)
-    return "".join(answers[-1]).strip("*_ \r") if answers else None
 
 
 def arithmetic(*, needed: bool = False) -> Check:
@@ -41,10 +32,11 @@ def answer(before: Sequence[str] | None = None) -> Check:
     """For a whole solution or, given the steps `before` it, for a step that may or may not be the last."""
 
     def run(draft: str) -> Finding | None:
-        if given := answer_in(draft):
+        if given := (conclusion_of if before is None else answer_in)(draft):
             return _unsupported(given, "\n".join([*(before or ()), draft]))
         if before is None:
-            return Finding("It reaches no answer.", 'End with a line "Answer: ...".', kind="answer", subject="answer")
+            fix = 'End with a line "Answer: ...".'
+            return Finding("It reaches no answer.", fix, kind="answer", subject="answer", suspicion=True)
         return None
 
     return Check("answer", run)
@@ -71,22 +63,19 @@ def _gist(step: str) -> str:
 
 def _unsupported(given: str, solution: str) -> Finding | None:
     """A lone number as the answer must be in the working, give or take rounding."""
-    results, numbers = [calculation.value for calculation in calculations(solution)], _numbers(given)
+    results, numbers = [calculation.value for calculation in calculations(solution)], [abs(n) for n in values_in(given)]
     if not results or len(numbers) != 1:
         return None
     # A number that only went into a sum was not worked out.
-    known = [*results, *_numbers(_OPERANDS.sub(" ", solution[: solution.rindex(given)]))]
+    working = without_notation(solution[: solution.rindex(given) + given.rfind("=") + 1])
+    known = [*results, *values_in(_OPERANDS.sub(" ", working).replace("=", " "))]
     if any(
         numbers[0] in (abs(n), n * 100) or (n.denominator > 1 and abs(numbers[0] - abs(n)) < _step(given))
         for n in known
     ):
         return None
     issue = f"The answer {shown(numbers[0])} is no result of the working, whose last result is {shown(results[-1])}."
-    return Finding(issue, "Show how it follows, or correct it.", given, kind="answer", disputable=True)
-
-
-def _numbers(text: str) -> list[Fraction]:
-    return [Fraction(number.replace(",", "")) for number in re.findall(NUMBER, text)]
+    return Finding(issue, "Show how it follows, or correct it.", given, kind="answer", suspicion=True)
 
 
 def _step(number: str) -> Fraction:

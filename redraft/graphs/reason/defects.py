@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from redraft.graphs.reason.checks import answer_in
+from redraft.graphs.reason.answers import answer_in
 from redraft.text.defects import with_a_number_changed
 
 
