@@ -22,6 +22,8 @@ _SHORTHAND = {
     r"(hours?)[ ,]+(?:and )?(?=\d+ minutes)": r"\1 ",
     r"\d+ minutes ?(?:-|to) ?(?=(?:an|one|[\d.]+) hour)": "",
     r"(^|[:(+,] ?|\b(?:buy|book|order) )(?<!\d,)(\d{1,6})(?: [a-z]+){0,2} ?(?:at|@) ?(?=[$€£¥₹])": r"\1\2 x ",
+    rf"({PRICE} ?(?:per |a |/)([a-z]+)),? for (\d{{1,3}}) \2s\b": r"\3 x \1",
+    rf"\b(\d{{1,3}})[ -]([a-z]+?)s?\b[^\d$€£¥₹×]{{0,30}}({PRICE} ?(?:per |a |/)\2\b)(?! ?[x×] ?\d)": r"\1 x \3",
     rf"\b(?:down from|reduced from|instead of|was|sav(?:es|ing)) {PRICE}": "",
 }
 _MINUTES_IN: dict[str, Decimal | int] = {"second": 1 / Decimal(60), "minute": 1, "day": 24 * 60, "month": 30 * 24 * 60}

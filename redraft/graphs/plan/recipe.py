@@ -55,7 +55,7 @@ class Plan(Recipe[PlanInput, PlanNotes, PlanDetails]):
         unjudged = "With no critic, only the plan's sums, limits and numbering were checked, not its constraints."
         return PreparedTask(
             request.background(),
-            prompts.instructions(given, [(limit["measure"], limit["unit"] + limit["most"]) for limit in limits]),
+            prompts.instructions(given, limits),
             warnings=[] if request.has_critic else [unjudged],
             notes={
                 **request.inputs,
@@ -73,20 +73,22 @@ class Plan(Recipe[PlanInput, PlanNotes, PlanDetails]):
 
     def details(self, inputs: PlanNotes, best: Iteration) -> PlanDetails:
         rows = [critic_row(best, name, text) for name, text in _constraints(inputs)]
-        for limit in inputs["limits"]:
-            text = f"{LIMIT_INPUTS[limit['measure']]}: {limit['unit']}{limit['most']}"
-            rows.append(code_row(best, "limits", text, limit["measure"]))
+        for measure, name in LIMIT_INPUTS.items():
+            if readings := [each["unit"] + each["most"] for each in inputs["limits"] if each["measure"] == measure]:
+                rows.append(code_row(best, "limits", f"{name}: {' or '.join(readings)}", measure))
         rows.append(code_row(best, "order", "Each step comes after those that it needs."))
         rows.append(code_row(best, "sums", "The totals are the sums of the steps."))
         return {"checklist": checklist(best, rows)}
 
 
 def _limits(inputs: PlanInput) -> list[Limit]:
-    limits = {limit["measure"]: limit for limit in limits_in(inputs["task"])}
-    for measure, name in LIMIT_INPUTS.items():
-        if name in inputs:
-            limits[measure] = {"measure": measure, "most": f"{inputs[name]:.15g}", "unit": "", "inferred": False}
-    return list(limits.values())
+    """A limit that is given replaces all guesses at it."""
+    given: list[Limit] = [
+        {"measure": measure, "most": f"{inputs[name]:.15g}", "unit": "", "inferred": False}
+        for measure, name in LIMIT_INPUTS.items()
+        if name in inputs
+    ]
+    return [*given, *(limit for limit in limits_in(inputs["task"]) if LIMIT_INPUTS[limit["measure"]] not in inputs)]
 
 
 def _items(task: str) -> list[str]:

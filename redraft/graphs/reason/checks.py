@@ -75,7 +75,7 @@ def _unsupported(given: str, solution: str) -> Finding | None:
     ):
         return None
     issue = f"The answer {shown(numbers[0])} is no result of the working, whose last result is {shown(results[-1])}."
-    return Finding(issue, "Show how it follows, or correct it.", given, kind="answer", suspicion=True)
+    return Finding(issue, "Show how it follows, or correct it.", given, kind="answer", disputable=True)
 
 
 def _step(number: str) -> Fraction:

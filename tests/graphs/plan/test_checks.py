@@ -3,7 +3,7 @@ import pytest
 from redraft.checks.base import as_result
 from redraft.graphs.plan.checks import plan_checks
 from redraft.graphs.plan.limits import limits_in
-from redraft.graphs.plan.steps import read_plan
+from redraft.graphs.plan.outline import read_plan
 
 
 def issues(draft, task=""):
@@ -14,23 +14,26 @@ def issues(draft, task=""):
 @pytest.mark.parametrize(
     ("task", "limits"),
     [
-        ("A party for under $1,200.", {"cost": 1200}),
-        ("My budget is 300 euros; finish within 2 hours", {"cost": 300, "time": 120}),
-        ("on a $2k budget", {"cost": 2000}),
-        ("Budget: $500, with the cake under $50", {"cost": 500}),
-        ("in at most 1 hour 30 minutes", {"time": 90}),
-        ("a 3-day trip, hotels under $100 per night, at least $20 for gifts", {}),
-        ("**Budget:** about $150-$200, and no longer than an hour and a half", {"cost": 200, "time": 90}),
-        ("Don't spend more than $200. We have 90 mins.", {"cost": 200, "time": 90}),
-        ("We have $5,000 saved, but keep it below $200", {"cost": 200}),
-        ("My budget is 200.", {"cost": 200}),
-        ("Plan budget 2025. Spend no less than $20, under $9 for each guest, up to 2 hours daily", {}),
-        ("I have $5,000 in debt, and live within 20 minutes' walk", {}),
-        ("a hotel within 10 minutes of the station, within 3 days", {}),
+        ("A party for under $1,200.", "cost 1200"),
+        ("My budget is 300 euros; finish within 2 hours", "cost 300, time 120"),
+        ("on a $2k budget", "cost 2000"),
+        ("Budget: $500, with the cake under $50", "cost 500, cost 50?"),
+        ("Old budget: $900. New budget: $400", "cost 900, cost 400?"),
+        ("The budget was $900, and is now $400", "cost 400?"),
+        ("in at most 1 hour 30 minutes", "time 90"),
+        ("a 3-day trip, hotels under $100 per night, at least $20 for gifts", ""),
+        ("**Budget:** about $150-$200, and no longer than an hour and a half", "cost 200, time 90"),
+        ("Don't spend more than $200. We have 90 mins.", "cost 200, time 90?"),
+        ("We have $5,000 saved, but keep it below $200", "cost 5000?, cost 200?"),
+        ("My budget is 200.", "cost 200"),
+        ("A party for $200", "cost 200?"),
+        ("Plan budget 2025. Spend no less than $20, under $9 for each guest, up to 2 hours daily", ""),
+        ("The train takes 40 minutes and costs $12. We live within 20 minutes' walk", ""),
+        ("a hotel within 10 minutes of the station, within 3 days", ""),
     ],
 )
-def test_limits_on_the_whole_plan_are_read_from_the_task(task, limits):
-    assert {limit["measure"]: float(limit["most"]) for limit in limits_in(task)} == limits
+def test_limits_are_read_from_the_task_and_marked_where_in_doubt(task, limits):
+    assert ", ".join(f"{each['measure']} {each['most']}{'?' * each['doubtful']}" for each in limits_in(task)) == limits
 
 
 @pytest.mark.parametrize(
@@ -39,6 +42,19 @@ def test_limits_on_the_whole_plan_are_read_from_the_task(task, limits):
         "1. Buy a $99 lookalike (cost: $20)\n2. Cook (cost: 20; after: 1)\n3. Eat (cost: free)",
         "**Step 1:** Buy\n   - Cost: $10-$20\n   1. inner\n### Step 2. Cook\n**Cost:** 20 dollars",
         "1) Bread for $20 and wine for $20\n2) Eat (cost: 0)",
+        "## Day 1\n1. Hotel (cost: 20)\n2. Dinner (cost: 5)\n\n## Day 2\n1. Museum (cost: 15)\n\n**Total: $40**",
+        "## Day 1\n- Hotel: $20\n- Dinner: $5\n\n## Day 2\n- Museum: $15\n\n**Total: $40**",
+        "**Day 1 ($25)**\n- Bus: $20\n- Tea: $5\n- Day 1 total: $25\n\n**Day 2**\n- Zoo: $15\nTotal: $15\nTotal: $40",
+        "Day 1: the coast, $25\nDay 2: the hills, $15",
+        "### Saturday\nTake the bus ($25).\n### Sunday\nSee the zoo ($15).\n### Money-saving tips\n- A pass is $9.",
+        "## Day 1\n- Bus, $25\n- Zoo, $15\n## Budget\n| What | Cost |\n|--|--|\n| Day 1 | $40 |\n| Total | $40 |",
+        "| What | Price each | Total |\n|---|---|---|\n| Bus | $5 | $10 |\n| Zoo | $15 | $30 |",
+        "1. Buy wine at $12, and bread — $20, 10 minutes\n2. Cook — $20\n3. Eat — free",
+        "1. Hostel, 4 nights at $10 per night: $40",
+        "1. Hostel at $10 a night for 4 nights",
+        "1. Shop — $40\n   - Wine: $15\n   - Bread: $25",
+        "- Lunch — $15; dinner — $25",
+        "- Lunch: $20, dinner: $20",
         "1. Tickets (cost: 2 x $20)",
         "1. Tickets (cost: $10 × 4)",
         "1. Tickets (cost: 2 x 20, time: 5 minutes)",
@@ -66,7 +82,7 @@ def test_limits_on_the_whole_plan_are_read_from_the_task(task, limits):
     ],
 )
 def test_costs_are_summed_however_they_are_written(draft):
-    assert read_plan(draft).total("cost") == 40
+    assert read_plan(draft).sums("cost") == [40]
     assert not issues(draft, "for at most $40")
     assert "limit is 39" in issues(draft, "for at most $39")
 
@@ -101,6 +117,12 @@ def test_steps_take_turns_unless_they_run_alongside():
         ("1. A (cost: 3 x $10 = $20)", "is wrong"),
         ("1. A ($10)\n2. B", "No whole cost is given for step 2"),
         ("1. A ($10)\n2. B (cost: TBD)", "No whole cost is given for step 2"),
+        ("1. Hotel, 4 nights at $15 per night (cost: 40)", "come to 60"),
+        ("- Hotel, 4 nights at $15 a night — $40", "come to 60"),
+        ("## Day 1\n- Bus: $30\n- Zoo: $30\n## Budget\n- Day 1: $45\n\nTotal: $45", "limit is 50"),
+        ("## Costs\n- Hotel: $30\n## Day 1\n- Zoo: $25", "limit is 50"),
+        ("## Day 1\n- Bus: $9\nSubtotal: $9\n## Day 2\n- Zoo: $5\nSubtotal: $5\n\nTotal: $5", "total of 5"),
+        ("1. Hotel: $60 — breakfast is $5 more", "limit is 50"),
         ("1. A ($10)\n2. B (€10)", "mix"),
         ("1. A (cost: $30 per person)", "No whole cost"),
         ("1. A (€10)", "budget is in $"),
@@ -120,7 +142,7 @@ def test_a_time_of_day_is_no_reference_to_a_step():
 )
 def test_times_are_summed_however_they_are_written(time):
     draft = f"1. Bake (time: {time})\n2. Serve (time: 0)\n3. Eat (time: half an hour)\n4. Pay (time: 300 seconds)"
-    assert read_plan(draft).total("time") == 125
+    assert read_plan(draft).sums("time") == [125]
     assert not issues(f"{draft}\nTotal: 2 hours, 5 minutes")
 
 

@@ -47,3 +47,32 @@ def test_a_budget_of_nothing_is_a_budget():
 def test_bad_limits_are_refused(inputs):
     with pytest.raises(InputError):
         run([CHEAP], {"task": "Plan.", **inputs})
+
+
+@pytest.mark.parametrize(("ruling", "status"), [(None, "unverified"), ([verdict()], "verified")])
+def test_the_critic_rules_where_the_task_has_two_budgets(ruling, status):
+    inputs = {"task": "A trip. Old budget: $900. New budget: $400", "draft": "1. Hotel: $800"}
+    report = run(["unused"], inputs, critic=ruling and ScriptedModel(ruling), max_iterations=1)
+    assert report["status"] == status
+    assert "may limit the whole to 400" in report["iterations"][0]["findings"][0]["issue"]
+
+
+def test_one_duration_among_many_steps_is_not_given_to_the_critic_as_a_total():
+    draft = "## Day 1\n- Take the 40-minute train\n## Day 2\n- See the castle"
+    report = run([verdict()], {"task": "Two days in Kyoto.", "draft": draft})
+    assert (report["status"], report["iterations"][0]["evidence"], report["details"]["totals"]) == ("verified", "", {})
+
+
+def test_the_producer_is_asked_for_no_markup_and_told_no_guessed_limit():
+    model = ScriptedModel(["1. Shop — $40, 20 minutes\n2. During step 1, chat — $0, 15 minutes", verdict()])
+    task = {"task": "Old budget: $900. New budget: $400", "max_minutes": 20}
+    report = create_plan_graph(model).invoke(task)["reflection"]
+    prompt = "".join(message.text for message in model.requests[0])
+    assert (report["status"], report["details"]["totals"]) == ("verified", {"cost": 40, "time": 20})
+    assert ("(cost:" in prompt, "(after:" in prompt, prompt.count("900")) == (False, False, 1)
+
+
+def test_steps_with_no_price_beside_a_total_are_named_to_the_reader():
+    inputs = {"task": "A day out under $50.", "draft": "1. Fly to Paris\n2. Lunch: $20\n\nTotal: $20"}
+    report = run(["unused"], inputs, critic=None)
+    assert (report["status"], report["caveats"][0]) == ("verified", "The total counts no cost for step 1.")
