@@ -57,13 +57,18 @@ def after_advance(state: SearchState) -> Literal["step", "checks", "escalate", "
 
 
 def create_reason_graph(
-    producer: Role | ModelLike | None = None, *, max_steps: int = MAX_STEPS, **options: Unpack[Options]
+    producer: Role | ModelLike | None = None,
+    *,
+    max_steps: int = MAX_STEPS,
+    whole_first: bool = False,
+    **options: Unpack[Options],
 ) -> ReflectionGraph[ReasonInput, ReasonDetails]:
     """A graph that solves a problem step by step. `max_iterations` counts whole solutions.
 
     Args:
         producer: What writes the drafts. See `create_graph`.
         max_steps: The most steps to propose, abandoned ones included.
+        whole_first: Draft the whole solution in one call, and search step by step only if it fails.
         **options: The critic, checks, criteria, budgets and other settings that every graph takes.
     """
-    return create_graph(ReasonInSteps(max_steps, bool(options.get("checks"))), producer, **options)
+    return create_graph(ReasonInSteps(max_steps, bool(options.get("checks")), whole_first), producer, **options)

@@ -4,7 +4,8 @@ import sys
 
 from redraft.graphs.compiled import Graph
 from redraft.graphs.reason import search as moves
-from redraft.graphs.reason.checks import answer_in, without_label
+from redraft.graphs.reason.answers import answer_in
+from redraft.graphs.reason.checks import without_label
 from redraft.graphs.reason.prompts import numbered
 from redraft.graphs.reason.recipe import StepInput
 from redraft.graphs.reason.state import Proposal, ReasoningStep, Search, SearchState
@@ -59,8 +60,9 @@ async def step(state: SearchState, node: NodeContext, graph: Graph) -> Update:
 
 async def advance(state: SearchState, node: NodeContext) -> Update:
     """Takes the proposed step, or goes back by one if it failed. Then it hands over a solution, or asks for a step."""
-    if state["move"]["draft"] is not None:  # The caller's, a repair or a person's: a whole solution.
-        return await producer(state, node)
+    if _takes_no_search(state):
+        whole = await producer(state, node)
+        return {"halt": whole["failures"][0]} if "failures" in whole else whole
     search, stop = (
         _moved(state["search"], proposal, node) if (proposal := state.get("proposal")) else (state["search"], None)
     )
@@ -73,6 +75,12 @@ async def advance(state: SearchState, node: NodeContext) -> Update:
     if stop := stop or _end_of_search(search, state, node):
         return update | await _give_up(search, stop, state, node)
     return update
+
+
+def _takes_no_search(state: SearchState) -> bool:
+    """The next solution is ready-made (the caller's, a repair or a person's), or is to be drafted in one call."""
+    whole_first = state["run"]["inputs"].get("whole_first", False) and not state["iterations"]
+    return whole_first or state["move"]["draft"] is not None
 
 
 def _moved(search: Search, proposal: Proposal, node: NodeContext) -> tuple[Search, Stop | None]:

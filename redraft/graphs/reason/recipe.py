@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from redraft.checks.base import Check
 from redraft.graphs.reason import checks as solution
 from redraft.graphs.reason import prompts
+from redraft.graphs.reason.answers import are_alike, conclusion_of
 from redraft.graphs.reason.defects import defects
 from redraft.graphs.reason.gold import same_answer
 from redraft.prompts.fence import paragraphs
@@ -21,6 +22,7 @@ MAX_STEPS = 12
 
 class ReasonInput(Input, total=False):
     max_steps: Annotated[int, Field(ge=1, le=50, description="The most steps to propose, abandoned ones included.")]
+    whole_first: Annotated[bool, Field(description="Draft the whole solution first, and search only if it fails.")]
 
 
 class StepInput(Input, total=False):
@@ -59,12 +61,12 @@ class ReasonDetails(TypedDict):
 
 class Reason(Recipe[ReasonInput, ReasonNotes, ReasonDetails]):
     name = "reason"
-    brief = prompts.STEP_BRIEF
+    brief = prompts.BRIEF
     critic_brief = prompts.CRITIC_BRIEF
     rubric = prompts.RUBRIC
 
-    def __init__(self, max_steps: int, has_own_checks: bool) -> None:
-        super().__init__(max_steps=max_steps)
+    def __init__(self, max_steps: int, has_own_checks: bool, whole_first: bool) -> None:
+        super().__init__(max_steps=max_steps, whole_first=whole_first)
         self.has_own_checks = has_own_checks
 
     def prepare(self, request: RunRequest[ReasonInput]) -> PreparedTask[ReasonNotes]:
@@ -77,8 +79,16 @@ class Reason(Recipe[ReasonInput, ReasonNotes, ReasonDetails]):
     def checks(self, inputs: ReasonNotes) -> Sequence[Check]:
         return [solution.arithmetic(needed=inputs["sums_needed"]), solution.answer()]
 
+    def compare(self, inputs: ReasonNotes, draft: str, opinion: str) -> str | None:
+        ours, theirs = conclusion_of(draft), conclusion_of(opinion)
+        if theirs is None:
+            raise ValueError("It has no final answer.")
+        if ours is None:
+            return f'The draft marks no final answer, and another solution answers "{theirs}".'
+        return None if are_alike(ours, theirs) else f'The draft answers "{ours}", and another solution "{theirs}".'
+
     def details(self, inputs: ReasonNotes, best: Iteration) -> ReasonDetails:
-        return {"answer": solution.answer_in(best["draft"]), "calculations": best["details"].get("calculations", [])}
+        return {"answer": conclusion_of(best["draft"]), "calculations": best["details"].get("calculations", [])}
 
     def scorer(self, inputs: ReasonInput, gold: Any) -> IsRight:
         return same_answer(gold)

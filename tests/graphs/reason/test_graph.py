@@ -154,3 +154,41 @@ def test_a_number_that_only_went_into_a_sum_is_no_answer():
 def test_a_tag_copied_from_the_prompt_stays_out_of_the_solution():
     report, *_ = run([FIRST, f"{LAST}\n</steps>"], [verdict()])
     assert report["output"] == SOLUTION
+
+
+def test_a_whole_solution_that_passes_takes_two_calls():
+    report, _, _ = run([f"{FIRST}\n{LAST}"], [verdict()], whole_first=True)
+    assert (report["status"], report["details"]["answer"], report["usage"]["calls"]) == ("verified", "$29", 2)
+
+
+def test_the_search_starts_only_when_the_whole_solution_fails_and_is_told_why():
+    wrong = "7 + 3 = 10\n50 - 10 = 40\nAnswer: $40"
+    verdicts = [verdict("Prices multiply."), verdict()]
+    report, producer, _ = run([wrong, FIRST, LAST], verdicts, {**TASK, "whole_first": True})
+    assert (report["status"], [each["draft"] for each in report["iterations"]]) == ("verified", [wrong, SOLUTION])
+    assert "Prices multiply." in producer.requests[1][-1].text
+
+
+def test_a_provider_that_fails_on_the_whole_solution_ends_the_run():
+    report, producer, _ = run([ValueError("down")], [verdict()], whole_first=True)
+    assert (report["stop_reason"], "down" in report["error"], len(producer.requests)) == ("error", True, 1)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "ending", "said"),
+    [
+        (LAST, r"\(50 - 21 = \boxed{29.00}\)", "passed", ""),
+        (LAST, "50 - 10 = 40\nAnswer: $40", "max_iterations", 'answers "$29", and another solution "$40"'),
+        ("50 - 21 = 29", LAST, "max_iterations", "marks no final answer"),
+        (LAST, "7 * 3 = 21", "error", "No second opinion could be used"),
+    ],
+)
+def test_a_second_opinion_is_compared_by_its_final_answer(ours, theirs, ending, said):
+    report, _, _ = run([ours], whole_first=True, second_opinion=ScriptedModel([theirs]), max_iterations=1)
+    assert report["stop_reason"] == ending
+    assert said in " ".join(finding["issue"] for finding in report["iterations"][0]["findings"])
+
+
+def test_the_loop_on_each_step_is_drawn():
+    drawn = create_reason_graph(ScriptedModel([""])).get_graph(xray=True).nodes
+    assert {"step:producer", "step:checks", "step:critic"} <= drawn.keys()
