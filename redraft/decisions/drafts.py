@@ -50,7 +50,7 @@ def split_reply(
     if previous is not None:
         text, dispute = _take_tag(text, "dispute", previous)
         text, notes = _take_tag(text, "changes", previous)
-    draft, talk = _fenced(text, language, choose) if language else _prose(text.strip(), previous)
+    draft, talk = _fenced(text, language, choose) if language else _prose(text.strip(), choose, previous)
     return Parts(draft, "\n".join(part for part in (talk.strip(), notes) if part), dispute)
 
 
@@ -107,7 +107,7 @@ def _fenced(text: str, language: str, choose: Callable[[list[str]], str]) -> tup
     return draft, "\n".join(line for line in talk if line is not None)
 
 
-def _prose(text: str, previous: str | None) -> tuple[str, str]:
+def _prose(text: str, choose: Callable[[list[str]], str], previous: str | None) -> tuple[str, str]:
     talk = ""
     if preamble := _PREAMBLE.match(text):
         talk, text = preamble[0], text[preamble.end() :]
@@ -120,7 +120,7 @@ def _prose(text: str, previous: str | None) -> tuple[str, str]:
     blocks = blocks_in(lines)
     if blocks and text.startswith(("```", "~~~")) and blocks[0].end == len(lines):
         text = blocks[0].text
-    return text.strip("\n").rstrip(), talk
+    return choose([text.strip("\n").rstrip()]), talk
 
 
 def _take_tag(text: str, name: str, previous: str) -> tuple[str, str]:

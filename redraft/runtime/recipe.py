@@ -139,7 +139,7 @@ class Recipe(Generic[InputT, NotesT, DetailsT]):
         raise NotImplementedError
 
     def choose(self, inputs: NotesT, blocks: list[str]) -> str:
-        """The draft among a reply's fenced blocks, or within a reply that has none. By default, the last."""
+        """The draft among a reply's fenced blocks, or within prose or a reply that has none. By default, the last."""
         return blocks[-1]
 
     def details(self, inputs: NotesT, best: Iteration) -> DetailsT:

@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import Any
+
+from typing_extensions import TypedDict
 
 from redraft.graphs.summary.citations import Citations, Statement
 from redraft.graphs.summary.clauses import Clause
+from redraft.graphs.summary.grounding import Grounding
+from redraft.graphs.summary.topics import LEFT_OUT, Style, is_left_out
 from redraft.state.findings import CheckResult, Finding
-from redraft.text.figures import Figure, find_figures, is_supported
+from redraft.text.words import count_words
 
 _WORD = re.compile(r"[\u3040-\u9fff\u0e00-\u0e7f]{1,2}|[^\W\d_]{2,}|\d+")
 _FILLER = frozenset(
@@ -21,68 +23,120 @@ _FILLER = frozenset(
         applicable relevant skipped""",
     )
 )
-_MIN_WORDS = 2
+_MIN_WORDS = {"clauses": 2, "topics": 1}
+_STATES_A_RULE = re.compile(r"\b(?:no|not|is|are)\b", re.IGNORECASE)
+
+
+class Row(TypedDict):
+    """What became of one clause."""
+
+    id: str
+    status: str
+    issue: str
+    summary: str
+    reason: str
+    """Why it was left out, if it was."""
+    quote: str
+    omitted_figures: list[str]
+
+
+class Line(TypedDict):
+    """One statement of the summary."""
+
+    text: str
+    topic: str
+    cites: list[str]
+    left_out: bool
 
 
 class Audit:
     """One summary of some clauses. If they are part of a longer `document` (texts by id), it may refer to the rest."""
 
-    def __init__(self, summary: str, clauses: Sequence[Clause], document: Mapping[str, str] | None = None) -> None:
-        self._clauses = clauses
+    def __init__(
+        self,
+        summary: str,
+        clauses: Sequence[Clause],
+        document: Mapping[str, str] | None = None,
+        *,
+        style: Style = "clauses",
+        task: str = "",
+    ) -> None:
+        self._summary, self._clauses, self._style = summary, clauses, style
         self._texts = {**(document or {}), **{clause.id: clause.text for clause in clauses}}
         self._statements = Citations(list(self._texts)).read(summary)
+        self._grounding = Grounding(self._texts, task)
         self._about: defaultdict[str, list[Statement]] = defaultdict(list)
+        self._reasons: dict[str, Statement] = {}
         for statement in self._statements:
             for name in dict.fromkeys(statement.cited):
-                self._about[name].append(statement)
+                if self._leaves_out(statement):
+                    self._reasons[name] = statement
+                else:
+                    self._about[name].append(statement)
 
-    def coverage(self) -> CheckResult:
-        """Every clause is cited with some content beside it, and nothing else is cited."""
+    def coverage(self, *, has_critic: bool = False) -> CheckResult:
+        """Every clause is cited with some content beside it, or left out with a reason. Nothing else is cited."""
         gaps = [finding for clause in self._clauses if (finding := self._gap(clause))]
         share = 1 - len(gaps) / max(len(self._clauses), 1)
-        strays = self._strays()
-        repair = "\n".join(item.written for item in self._statements if id(item) not in strays) if strays else None
-        findings = [*gaps, *self._inventions(), *strays.values()]
-        return CheckResult(findings, share=share, repair=repair)
+        findings = [*gaps, *self._inventions()]
+        if not has_critic and (left_out := [clause.id for clause in self._clauses if self.reason_for(clause)]):
+            issue = f"It leaves out [{', '.join(left_out)}], and only a critic can accept the reasons."
+            findings.append(Finding(issue, "Summarise them, or add a critic.", kind="left_out", suspicion=True))
+        return CheckResult(findings, share=share)
 
     def figures(self) -> CheckResult:
-        """Each figure is in the clause that it cites. A figure that was left out is advisory."""
-        stated = [(statement, figure) for statement, figures in self._stated for figure in figures]
-        wrong = [self._misplaced(*pair) for pair in stated if not self._is_grounded(*pair)]
-        omitted = [
-            Finding(
-                f"The summary of [{clause.id}] leaves out: {', '.join(missing)}.",
-                "Add any that a reader would need.",
-                severity="advisory",
-                kind="omitted_figure",
-                subject=clause.id,
-            )
-            for clause in self._clauses
-            if clause.id in self._about and (missing := self._omitted(clause))
-        ]
-        return CheckResult([*wrong, *omitted], share=1 - len(wrong) / max(len(stated), 1))
+        """Each figure is in the clause that it cites. A figure that was left out is a note."""
+        stated = [(statement, figure) for statement in self._statements for figure in self._grounding.stated(statement)]
+        wrong = [doubt for pair in stated if (doubt := self._grounding.doubt(*pair))]
+        return CheckResult([*wrong, *self._omissions()], share=1 - len(wrong) / max(len(stated), 1))
 
-    def table(self) -> list[dict[str, Any]]:
-        """A row for each clause, with what code can tell about it."""
+    def length(self) -> int:
+        """In words, without the citations and the list of what was left out."""
+        return sum(count_words(item.text) for item in self._statements if not self._leaves_out(item))
+
+    def table(self, dismissed: Sequence[str] = ()) -> list[Row]:
+        """A row for each clause, with what code can tell about it, but for the issues that a critic `dismissed`."""
         wrong = {
-            name: self._misplaced(statement, figure)
-            for statement, figures in self._stated
-            for figure in figures
-            if not self._is_grounded(statement, figure)
+            name: doubt
+            for statement in self._statements
+            for figure in self._grounding.stated(statement)
+            if (doubt := self._grounding.doubt(statement, figure)) and doubt.issue not in dismissed
             for name in statement.cited
         }
         faults = [(clause, self._gap(clause) or wrong.get(clause.id)) for clause in self._clauses]
         return [
             {
                 "id": clause.id,
-                "status": fault.kind if fault else "cited",
+                "status": fault.kind if fault else "left_out_unjudged" if self.reason_for(clause) else "cited",
                 "issue": fault.issue if fault else "",
                 "summary": self.said_about(clause)[:1000],
+                "reason": self.reason_for(clause),
                 "quote": "",
-                "omitted_figures": self._omitted(clause),
+                "omitted_figures": self._grounding.omitted(clause.id, self.said_about(clause)),
             }
-            for clause, fault in faults
+            for clause, found in faults
+            for fault in [None if found and found.issue in dismissed else found]
         ]
+
+    def lines(self) -> list[Line]:
+        return [
+            {"text": _tidy(item.text), "topic": item.topic, "cites": item.cited, "left_out": self._leaves_out(item)}
+            for item in self._statements
+            if item.cited or (not item.title and _content(item.text))
+        ]
+
+    def without_strays(self) -> str:
+        """The summary without its statements about other parts' clauses alone, which its critic will not have read."""
+        others = self._texts.keys() - {clause.id for clause in self._clauses}
+        kept = [item for item in self._statements if not (item.cited and others.issuperset(item.cited))]
+        if len(kept) in (0, len(self._statements)):
+            return self._summary
+        return "\n".join(item.as_bullet() if self._style == "topics" else item.written for item in kept)
+
+    def reason_for(self, clause: Clause) -> str:
+        """Why the summary leaves it out, if it does."""
+        listed = clause.id not in self._about and self._reasons.get(clause.id)
+        return _tidy(listed.text) if listed and re.search(r"\w", listed.text) else ""
 
     def said_about(self, clause: Clause) -> str:
         return " ".join(_tidy(statement.text) for statement in self._about.get(clause.id, ()))
@@ -90,95 +144,54 @@ class Audit:
     def written_about(self, clause: Clause) -> str:
         return "\n".join(statement.written for statement in self._about.get(clause.id, ()))
 
-    @cached_property
-    def _stated(self) -> list[tuple[Statement, list[Figure]]]:
-        return [
-            (statement, [figure for figure in find_figures(self._unnumbered(statement)) if not figure.vague])
-            for statement in self._statements
-        ]
+    def _leaves_out(self, statement: Statement) -> bool:
+        return self._style == "topics" and is_left_out(statement.topic)
 
-    def _unnumbered(self, statement: Statement) -> str:
-        """Without the numbers of clauses, which are not figures: "as in 4.2"."""
-        return re.sub(
-            r"(?<![\w$€£.,])\d+(?:\.\d+)+(?=[,;:)]|\.?\s*$|\. | (?:and|or|above|below)\b)",
-            lambda number: "" if number[0] in self._texts else number[0],
-            statement.text,
-        )
+    def _omissions(self) -> Iterator[Finding]:
+        """One note for them all, since the reader sees it. A summary by topic is meant to leave out detail."""
+        cited = [clause for clause in self._clauses if clause.id in self._about and self._style == "clauses"]
+        omitted = {clause.id: self._grounding.omitted(clause.id, self.said_about(clause)) for clause in cited}
+        if omitted := {name: figures for name, figures in omitted.items() if figures}:
+            listed = "; ".join(f"{', '.join(figures)} in [{name}]" for name, figures in omitted.items())
+            issue, fix = f"The summary leaves out these figures: {listed}.", "Add any that a reader would need."
+            yield Finding(issue, fix, severity="advisory", kind="omitted_figure", subject=", ".join(omitted))
 
     def _gap(self, clause: Clause) -> Finding | None:
-        if clause.id not in self._about:
-            kind, issue = "missing_clause", f"Clause [{clause.id}] is not in the summary."
-        elif not self._has_content(clause):
-            kind, issue = "bare_citation", f"Clause [{clause.id}] is cited, but not summarised."
-        else:
+        name = clause.id
+        fix = f"Write a line that starts with [{name}] and says what the clause provides."
+        if self._style == "topics":
+            fix = f'Say what it provides and cite [{name}], or list it under "{LEFT_OUT}" with a reason.'
+        if name not in self._about:
+            issue, opening = f"Clause [{name}] is not in the summary.", _tidy(clause.text)[:100]
+            return (
+                None if self.reason_for(clause) else Finding(issue, fix, opening, kind="missing_clause", subject=name)
+            )
+        if self._has_content(clause):
             return None
-        fix = f"Write a line that starts with [{clause.id}] and says what the clause provides."
-        return Finding(issue, fix, _tidy(clause.text)[:100], kind=kind, subject=clause.id)
+        # Whether a few words say enough is a guess, and whether there are none is not.
+        said = [passage for item in self._about[name] for passage in item.passages() if re.search(r"\w", passage)]
+        issue = f"Clause [{name}] is cited, but not summarised."
+        return Finding(issue, fix, "".join(said[:1]), kind="bare_citation", subject=name, suspicion=bool(said))
 
     def _has_content(self, clause: Clause) -> bool:
-        """Words shared by several citations count for each in part. The clause's title alone is nothing."""
+        """Words shared by several citations count for each in part. A title alone is nothing, unless it is a rule."""
         own, said = _content(clause.text), _content(self.said_about(clause))
         title = re.match(r"\W*(?:\w{1,7}\W{1,6}){0,3}?[^\W\d][^.:\n]{2,60}[.:\n]", clause.text)
         if title and said <= (named := _content(title[0])) and len(own - named) > 4 and _is_title_case(title[0]):
-            return False
+            return bool(_STATES_A_RULE.search(title[0])) and said >= {word for word in named if word.isalpha()}
         weight = sum(len(_content(item.text)) / len(set(item.cited)) for item in self._about[clause.id])
-        return weight >= max(1, min(_MIN_WORDS, sum(map(str.isalpha, own)))) or own <= said
+        return weight >= max(1, min(_MIN_WORDS[self._style], sum(map(str.isalpha, own)))) or own <= said
 
     def _inventions(self) -> Iterator[Finding]:
         names = {name: None for item in self._statements for name in (*item.cited, *item.mentioned)}
         for name in names:
-            if not self._scope(name) and not any(f"[{name}]" in text for text in self._texts.values()):
+            if not self._grounding.scope(name) and not any(f"[{name}]" in text for text in self._texts.values()):
                 yield Finding(
                     f"The summary cites [{name}], but the source has no such clause.",
                     "Cite only the ids that the source gives.",
                     kind="unknown_clause",
                     subject=name,
                 )
-
-    def _strays(self) -> dict[int, Finding]:
-        """Statements about the other clauses alone. Whoever judges this summary will not have read those."""
-        own = {clause.id for clause in self._clauses}
-        return {
-            id(item): Finding(
-                f"Clause [{item.cited[0]}] is not among those to summarise here.",
-                "Remove the line.",
-                kind="stray_clause",
-                subject=item.cited[0],
-            )
-            for item in self._statements
-            if own.isdisjoint(item.cited) and any(name in self._texts for name in item.cited)
-        }
-
-    def _scope(self, name: str) -> list[str]:
-        """The clauses whose figures a citation may use: its own and its lead-in's, or all under a heading."""
-        if name not in self._texts:
-            return [other for other in self._texts if other.startswith((f"{name}.", f"{name}("))]
-        parents = (name[: cut.start()] for cut in re.finditer(r"[.(]", name))
-        return [name, *(parent for parent in parents if self._texts.get(parent, "").rstrip().endswith(":"))]
-
-    def _figures_in(self, name: str) -> tuple[Figure, ...]:
-        return find_figures(self._texts[name])
-
-    def _is_grounded(self, statement: Statement, figure: Figure) -> bool:
-        names = [name for cited in (*statement.cited, *statement.mentioned) for name in self._scope(cited)]
-        return any(is_supported(figure, self._figures_in(name)) for name in (self._texts if statement.title else names))
-
-    def _misplaced(self, statement: Statement, figure: Figure) -> Finding:
-        cited = ", ".join(statement.cited)
-        if not cited:
-            issue, fix = f'"{figure}" is stated with no citation.', "Cite its clause, or remove it."
-        else:
-            known = (other for name in statement.cited if name in self._texts for other in self._figures_in(name))
-            alike = ", ".join([str(other) for other in known if other.kind == figure.kind and not other.vague][:5])
-            issue = f'"{figure}" is not in clause [{cited}].'
-            fix = f"Use the clause's own figure: {alike}." if alike else "Remove it, or cite the clause that has it."
-        quote = _tidy(statement.text)[:200]
-        return Finding(issue, fix, quote, kind="wrong_figure", subject=f"{cited}: {figure.text}")
-
-    def _omitted(self, clause: Clause) -> list[str]:
-        said = find_figures(self.said_about(clause))
-        stated = (figure for figure in self._figures_in(clause.id) if figure.kind != "number" and not figure.vague)
-        return list(dict.fromkeys(figure.text for figure in stated if not is_supported(figure, said)))
 
 
 def _content(text: str) -> set[str]:

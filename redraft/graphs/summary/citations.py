@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
+from redraft.graphs.summary.topics import heading_of
 from redraft.text.sentences import split_sentences
 
-_BULLET = re.compile(r"\s*(?:(?:[-*+•>|]|#{1,6})\s+)*(?:\d{1,3}[.)]\s+(?=\S))?")
+_BULLET = re.compile(r"\s*(?:\| *\d{1,3}\.? *(?=\|))?(?:(?:[-*+•>|]|#{1,6})\s+)*(?:\d{1,3}[.)]\s+(?=\S))?")
 _BRACKETS = re.compile(r"[*_`]{0,2}\\?[\[【]([^\[\]【\n]{1,300}?)\\?[\]】][*_`]{0,2}")
 _NOUN = r"(?:(?:clauses?|sections?|articles?|paragraphs?|§§?) ?)"
 _ID = r"(?:[\w./-]{1,40}|\(\w{1,6}\))(?:\(\w{1,6}\)|[./]\d{1,4}){0,8}"
@@ -34,6 +35,17 @@ class Statement:
     title: bool = False
     written: str = ""
     """As the summary has it, citation included."""
+    topic: str = ""
+    """The heading that it stands under."""
+
+    def as_bullet(self) -> str:
+        """One that was cut from a longer line needs a bullet of its own."""
+        return "- " * self.written.startswith("[") + self.written
+
+    def passages(self) -> list[str]:
+        """Its sentences, cut at its citations, so that each stands word for word in the summary."""
+        pieces = (piece for line in self.written.splitlines() for piece in _BRACKETS.split(line)[::2])
+        return [text for piece in pieces for part in split_sentences(piece) if (text := part.strip(" \t-*•|.:"))]
 
 
 @dataclass
@@ -63,10 +75,13 @@ class Citations:
         self._folded = {_fold(name): name for name in reversed(ids)}
 
     def read(self, summary: str) -> list[Statement]:
-        bracketed = (name for found in _BRACKETS.finditer(summary) for name in self._resolve(found[1]))
+        bracketed = (name for found in _BRACKETS.finditer(summary) for name in self.resolve(found[1]))
         patterns = [_BRACKETS] if any(name in self._order for name in bracketed) else _LOOSE
         statements: list[Statement] = []
+        topic = ""
         for block in self._blocks(summary.replace(_MARK, "").splitlines(), patterns):
+            if (heading := heading_of(block.lines[0])) and not block.citations:
+                topic = heading
             text = " ".join(block.texts)
             if block.citations:
                 found = _attribute(text, iter(block.citations))
@@ -75,6 +90,7 @@ class Citations:
             for statement in found:
                 alone = f"[{', '.join(statement.cited)}] {statement.text.strip()}"
                 statement.written = "\n".join(block.lines) if len(found) == 1 else alone
+                statement.topic = topic
             statements += found
         return statements
 
@@ -100,7 +116,7 @@ class Citations:
         citations = []
 
         def swap(found: re.Match[str]) -> str:
-            names = self._resolve(found[found.lastindex or 0])
+            names = self.resolve(found[found.lastindex or 0])
             if not names or (found.re is not _BRACKETS and not set(names) <= self._order.keys()):
                 return found[0]
             citations.append(names)
@@ -112,7 +128,7 @@ class Citations:
                 return marked, citations
         return line, citations
 
-    def _resolve(self, written: str) -> list[str]:
+    def resolve(self, written: str) -> list[str]:
         """The ids in a citation. There are none if the brackets hold something else."""
         names: list[str] = []
         for item in re.split(r"[,;&]|\band\b", written):
@@ -129,7 +145,12 @@ class Citations:
         return names
 
     def _find(self, item: str) -> str | None:
-        return item if item in self._order else self._folded.get(_fold(item))
+        """An entry of a list inside a clause, such as `4.2(b)`, stands for that clause."""
+        if item in self._order or _fold(item) in self._folded:
+            return item if item in self._order else self._folded[_fold(item)]
+        entry = re.fullmatch(r"(.{1,60}?) ?\(\w{1,4}\)", item)
+        has_entries = entry and any(name.startswith(f"{_bare(entry[1])}(") for name in self._ids)
+        return self._find(entry[1]) if entry and not has_entries else None
 
 
 def _bare(item: str) -> str:

@@ -14,8 +14,9 @@ from redraft.graphs import loop as plain
 from redraft.graphs.builder import compiled, new_builder
 from redraft.graphs.compiled import Graph, ReflectionGraph
 from redraft.graphs.summary.nodes import join, next_parts, part, split
-from redraft.graphs.summary.recipe import Part, Summary, SummaryDetails, document_of
+from redraft.graphs.summary.recipe import Part, Summary, SummaryDetails, SummaryInput, document_of
 from redraft.graphs.summary.state import SummaryState
+from redraft.graphs.summary.topics import Style
 from redraft.models.role import ModelLike, Role
 from redraft.nodes.checks import checks
 from redraft.nodes.compact import compact
@@ -28,7 +29,6 @@ from redraft.runtime.branch import branch
 from redraft.runtime.config import LoopConfig
 from redraft.runtime.node import NodeContext, SubgraphNode
 from redraft.runtime.options import Options
-from redraft.state.inputs import SourceInput
 from redraft.state.run import Update
 
 
@@ -90,17 +90,19 @@ def create_summary_graph(
     producer: Role | ModelLike | None = None,
     *,
     source: str | None = None,
+    style: Style = "clauses",
     part_chars: int | None = None,
     **options: Unpack[Options],
-) -> ReflectionGraph[SourceInput, SummaryDetails]:
-    """A graph that summarises a source clause by clause, and proves that none is missing.
+) -> ReflectionGraph[SummaryInput, SummaryDetails]:
+    """A graph that summarises a source, and proves that no clause is missing.
 
     Args:
         producer: What writes the drafts. See `create_graph`.
         source: The text to summarise, for runs that bring none.
-        part_chars: The most source text in one prompt. By default 12,000 characters, or 4,000 for the embedded model.
+        style: `"clauses"` for a line on each, or `"topics"` for a short summary that lists what it leaves out.
+        part_chars: The most text to summarise in one call. By default 12,000 characters, or 4,000 for `local`.
         **options: The critic, checks, criteria, budgets and other settings that every graph takes.
     """
     if part_chars is not None and part_chars < 1:
         raise InputError(f"part_chars is {part_chars}. Give a positive number of characters.")
-    return plain.create_graph(SummaryInParts(part_chars, source), producer, **options)
+    return plain.create_graph(SummaryInParts(part_chars, source, style), producer, **options)

@@ -1,6 +1,6 @@
 """Joins the records of a long summary's parts into the record of one draft."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 from redraft.decisions import ranking
@@ -28,14 +28,14 @@ _STOPS: list[StopReason] = [
 ]
 
 
-def merged_iterations(parts: Sequence[PartResult], origin: Origin) -> list[Iteration]:
+def merged_iterations(parts: Sequence[PartResult], origin: Origin, join: Callable[[list[str]], str]) -> list[Iteration]:
     """A draft of the whole for each iteration that the parts ran, made of every part's best by then."""
     new = [part["iterations"][part["first"] :] for part in parts]
     iterations = []
     for number in range(max(len(drafts) or bool(part["iterations"]) for part, drafts in zip(parts, new, strict=True))):
         best = [_best_by(part, number) for part in parts]
         written = [drafts[number] for drafts in new if number < len(drafts)]
-        merged = _merge(best, written[0]["origin"] if number else origin)
+        merged = _merge(best, written[0]["origin"] if number else origin, join)
         merged["usage"] = reduce(add_usage, (part["usage"] for part in written), no_usage())
         merged["seconds"] = merged["usage"]["seconds"]
         merged["notes"] = "\n".join(part["notes"] for part in written if part["notes"])
@@ -71,10 +71,10 @@ def _best_by(part: PartResult, number: int) -> Iteration:
     return so_far[part["returned"] if part["returned"] < len(so_far) else ranking.best(so_far)]
 
 
-def _merge(parts: Sequence[Iteration], origin: Origin) -> Iteration:
+def _merge(parts: Sequence[Iteration], origin: Origin, join: Callable[[list[str]], str]) -> Iteration:
     """The parts as one draft. Each check has its worst outcome, and a part that it never saw counts as `not_run`."""
     drafted = [part for part in parts if not ranking.is_placeholder(part["draft"])]
-    merged = new_iteration("\n\n".join(part["draft"] for part in drafted), origin)
+    merged = new_iteration(join([part["draft"] for part in drafted]), origin)
     names = dict.fromkeys(check["name"] for part in drafted for check in part["checks"])
     merged["checks"] = [_merge_check(name, parts) for name in names]
     merged["findings"] = [finding for part in drafted for finding in part["findings"]]

@@ -8,15 +8,19 @@ from langgraph.types import Overwrite, Send
 
 from redraft.graphs.compiled import Graph
 from redraft.graphs.summary.merge import as_whole, merged_iterations, worst_halt
-from redraft.graphs.summary.prompts import about_the_whole
-from redraft.graphs.summary.recipe import document_of
+from redraft.graphs.summary.prompts import about_the_whole, share_of_the_whole
+from redraft.graphs.summary.recipe import document_of, style_of
 from redraft.graphs.summary.starts import starts, whole_faults
 from redraft.graphs.summary.state import PartRequest, PartResult, SummaryState
+from redraft.graphs.summary.topics import by_topic
+from redraft.prompts.fence import paragraphs
 from redraft.runtime.checking import run_checks
 from redraft.runtime.node import NodeContext
 from redraft.state.run import Update
 
 PARALLEL_PARTS = 8
+BACKGROUND_SHARE = 2 / 3
+"""How much text from other parts a part may be shown, as a share of `part_chars`."""
 STEPS_TO_FINISH = 12
 """Enough of LangGraph's recursion limit to run the parts that are left, judge the whole and report."""
 
@@ -40,15 +44,20 @@ def next_parts(state: SummaryState) -> list[Send]:
     def request(index: int, start: str) -> PartRequest:
         # A share of the last draft is judged again for free, so that its revision has findings to go by.
         old = int(bool(start) and not state["pending"])
+        clauses, cited = document.parts[index], document.cited_in(start)
+        background = document.background.of(clauses, cited, int(run["inputs"]["part_chars"] * BACKGROUND_SHARE))
+        percent = -(-100 * sum(len(clause.text) for clause in clauses) // len(run["inputs"]["source"]))
         return {
             "index": index,
             "count": len(document.parts),
             "inputs": {
                 "task": run["inputs"]["task"],
                 "draft": start,
-                "clauses": [asdict(clause) for clause in document.parts[index]],
-                "document": document.cited_in(start),
-                "about_the_whole": whole,
+                "style": style_of(run["inputs"]),
+                "clauses": [asdict(clause) for clause in clauses],
+                "document": {c.id: c.text if c.id in background or c.id in cited else "" for c in document.clauses},
+                "background": background,
+                "about_the_whole": paragraphs(share_of_the_whole(index + 1, len(document.parts), percent), whole),
             },
             "first": old,
             "max_iterations": state["last_iteration"] - state["iteration"] + 1 + old,
@@ -83,7 +92,8 @@ async def join(state: SummaryState, node: NodeContext) -> Update:
     if waiting := [each for each in state["waiting"] if each[0] not in done]:
         return {"waiting": waiting}
     parts, given = sorted(state["parts"], key=lambda result: result["index"]), state["pending"]
-    merged = merged_iterations(parts, given[0]["origin"] if given else state["move"]["origin"])
+    joined = by_topic if style_of(state["run"]["inputs"]) == "topics" else "\n\n".join
+    merged = merged_iterations(parts, given[0]["origin"] if given else state["move"]["origin"], joined)
     update = {"waiting": [], "parts": Overwrite([]), "halt": worst_halt(parts)}
     if not merged:
         return update

@@ -1,20 +1,29 @@
 """What the summariser and its critic are told."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from redraft.graphs.summary.topics import LEFT_OUT, USUAL, Style
 from redraft.prompts.fence import bullets, fenced, paragraphs
 from redraft.prompts.producer import finding_line
 from redraft.state.report import FindingRecord
 
 TASK = "Summarise the source."
-BRIEF = "You summarise contracts and other documents, clause by clause. Reply with the summary alone."
+BRIEF = "You summarise contracts and other documents, and cite their clauses. Reply with the summary alone."
 CRITIC_BRIEF = (
     "The draft is a summary. Work backward: read each clause of the source, then find where the draft represents it. "
-    "A citation with no substance is not coverage, nor is a line that changes who must do what, or drops a "
-    "condition or an exception. To pass a clause, quote the draft's own words about it."
+    "These block: a citation with no substance; a change in who must do what, such as swapped parties or "
+    '"may" for "shall"; a condition or an exception dropped, so that the reader is misled; a wrong figure; and '
+    "anything that the source does not say. These do not: wording, order, detail that the reader can do without, and "
+    "a figure that is rightly rounded, worked out from the source or taken from the task. "
+    "To pass a clause that is summarised, quote the draft's own words about it, from a line that cites it."
 )
-FAITHFUL = "The draft states nothing that the source does not."
+FAITHFUL = "The draft states nothing that the source does not, apart from what follows from it or from the task."
+FOLLOWS_TASK = (
+    "The summary is what the task asks for, in its audience, length, focus and form. "
+    "Citations, and any list of clauses left out, do not count toward its length."
+)
+FOR_AN_EXECUTIVE = "The summary is grouped by topic, and is short and plain enough for an executive."
 FINDINGS_SHOWN = 12
 
 
@@ -23,16 +32,51 @@ def source(clauses: Sequence[tuple[str, str]]) -> str:
     return fenced("source", "\n".join(f"[{name}] {_plain(text)}" for name, text in clauses))
 
 
-def instructions(ids: Sequence[str]) -> str:
+def background(passages: Mapping[str, str]) -> str:
+    if not passages:
+        return ""
+    text = "\n".join(f"[{name}] {_plain(passage)}" for name, passage in passages.items())
+    lead = "From other parts of the document, which are summarised elsewhere. They only help to read the source:"
+    return f"{lead}\n{fenced('background', text)}"
+
+
+def instructions(ids: Sequence[str], style: Style) -> str:
+    listed = " ".join(f"[{name}]" for name in ids)
+    if style == "clauses":
+        return (
+            "Write one short line for each clause, starting with its id in square brackets. "
+            f"Keep its amounts, dates and periods.\nThe lines start: {listed}"
+        )
     return (
-        "Write one short line for each clause, starting with its id in square brackets. "
-        "Keep its amounts, dates and periods.\n"
-        f"The lines start: {' '.join(f'[{name}]' for name in ids)}"
+        "Write a short summary by topic, for an executive unless the task names another reader. Give what bears on a "
+        "decision: who must do what, the money, the dates, the risks, and the exceptions that change them.\n"
+        f'Put short bullets under "##" headings, with no title. Use these where they fit: {"; ".join(USUAL)}.\n'
+        "End each bullet with the ids of the clauses that it rests on, as in [4.2, 4.3].\n"
+        f'Last, under exactly "## {LEFT_OUT}", list the clauses that this reader can do without, in bullets that give '
+        'the ids and then the reason: "- [9, 10] Signature blocks."\n'
+        f"Each of these must be cited or left out: {listed}"
     )
 
 
-def represents(name: str) -> str:
-    return f"The draft represents clause [{name}] accurately."
+def represents(name: str, style: Style) -> str:
+    if style == "clauses":
+        return f"The draft represents clause [{name}] accurately."
+    return f"The draft gives what its reader needs of clause [{name}], and misstates none of it."
+
+
+def rightly_left_out(name: str) -> str:
+    return f"Clause [{name}] is left out for a true reason, and has nothing that would bear on the reader's decisions."
+
+
+def length(words: int) -> str:
+    return f"By code, the draft has {words:,} words, without citations and any list of clauses left out."
+
+
+def share_of_the_whole(number: int, count: int, percent: int) -> str:
+    return (
+        f"The source here is part {number} of {count}, and about {percent}% of the document. The parts' summaries will "
+        "be joined, so write no introduction, and take only that share of any length that the task sets."
+    )
 
 
 def about_the_whole(criteria: list[str], guidance: list[str], findings: list[FindingRecord]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from redraft.decisions.verdicts import quoted_in
 from redraft.graphs.summary.clauses import Clause
-from redraft.graphs.summary.recipe import OWN_CHECKS, document_of, faithful_id
+from redraft.graphs.summary.recipe import OWN_CHECKS, document_of, faithful_id, style_of
 from redraft.graphs.summary.state import PartResult
 from redraft.state.report import CRITIC, FindingRecord, Iteration, blockers, new_iteration
 from redraft.state.run import LoopState
@@ -13,12 +13,13 @@ from redraft.state.run import LoopState
 def starts(state: LoopState) -> Sequence[str | PartResult]:
     """For each part: the text to judge first, or `""` to write it anew, or its record if it has passed."""
     document = document_of(state["run"]["inputs"])
+    style = style_of(state["run"]["inputs"])
     if state["pending"]:
-        return document.divide(state["pending"][0]["draft"])
+        return document.divide(state["pending"][0]["draft"], style)
     if not state["iterations"] or state["guidance"]:
         return [""] * len(document.parts)
     last = state["iterations"][-1]
-    shares = document.divide(last["draft"])
+    shares = document.divide(last["draft"], style)
     blamed = {index for fault in whole_faults(state) for index in _blame(fault, shares)}
     return [
         "" if index in blamed else share if _was_refused(last) else _passed(index, share, clauses, last)

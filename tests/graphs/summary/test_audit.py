@@ -110,4 +110,31 @@ def test_a_figure_left_out_is_flagged_without_blocking():
 
 def test_a_wrong_figure_comes_with_the_right_one():
     [finding, _] = Audit(write(SAID | {"2.1": "The Buyer gives 3 days"}), CLAUSES).figures().findings
-    assert "thirty (30) days" in finding.fix
+    assert "thirty (30) days" in finding.issue
+
+
+@pytest.mark.parametrize(
+    ("source", "summary"),
+    [
+        (
+            "1. No Third-Party Beneficiaries. This shall not benefit any other person.",
+            "[1] No third-party beneficiaries.",
+        ),
+        (
+            "6. Term. Either party may terminate.",
+            "| # | Clause | Summary |\n|--|--|--|\n| 1 | [6] | Either may leave. |",
+        ),
+        ("1. Fee. The Buyer pays one-half of $4,620,000.", "[1] The Buyer pays 50% of about $4.6 million."),
+        ("1. The Buyer shall (a) pay $5 and (b) smile.", "[1(a)] The Buyer pays $5. [1(b)] It smiles too."),
+    ],
+)
+def test_a_right_summary_has_no_finding(source, summary):
+    audit = Audit(summary, split_clauses(source))
+    assert [*audit.coverage().findings, *audit.figures().findings] == []
+
+
+def test_a_figure_that_only_the_task_has_is_a_suspicion_that_says_so():
+    summary = write(SAID | {"1": "The Buyer pays $5,000. That misses our 45 days"})
+    [finding] = Audit(summary, CLAUSES, task="Our playbook says 45 days.").figures().findings
+    assert (finding.suspicion, finding.quote) == (True, "That misses our 45 days")
+    assert finding.issue.endswith("It is in the task.")

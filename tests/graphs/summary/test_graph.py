@@ -253,3 +253,41 @@ def test_a_person_can_rescue_a_long_summary(decision):
 def test_a_source_is_required(source):
     with pytest.raises(InputError, match="no source"):
         Run()(source=source)
+
+
+def test_the_loop_on_each_part_is_drawn():
+    assert {"part:producer", "part:checks", "part:critic"} <= Run().graph.get_graph(xray=True).nodes.keys()
+
+
+def test_a_killed_summary_keeps_its_finished_parts_and_the_draft_of_the_one_in_hand():
+    class Killed(BaseException):
+        pass
+
+    def judge(request):
+        if parts_sent_to(run.critic) == [[1, 2], [3, 4]]:
+            raise Killed
+        return approving(request)
+
+    run = Run(judge=judge, checkpointer=InMemorySaver())
+    thread = {"configurable": {"thread_id": "1"}, "max_concurrency": 1}
+    with pytest.raises(Killed):
+        run.graph.invoke({"source": SOURCE}, thread)
+    report = run.graph.invoke(None, thread)["reflection"]
+    assert (report["status"], report["output"].split()) == ("verified", lines(NUMBERS).split())
+    assert parts_sent_to(run.writer) == [[1, 2], [3, 4], [5, 6]]
+    assert parts_sent_to(run.critic) == [[1, 2], [3, 4], [3, 4], [5, 6]]
+
+
+def test_dropping_lines_about_another_parts_clauses_takes_no_iteration():
+    def write(request):
+        return lines(NUMBERS) if "Keep 4." in request[1].text else forgetful(request)
+
+    run = Run(write, max_iterations=1, escalate=True, checkpointer=InMemorySaver())
+    thread = {"configurable": {"thread_id": "1"}}
+    assert "__interrupt__" in run.graph.invoke({"source": SOURCE}, thread)
+    guided = run.graph.invoke(Command(resume={"action": "guide", "guidance": "Keep 4."}), thread)
+    assert "__interrupt__" not in guided
+    assert (guided["reflection"]["status"], guided["reflection"]["output"].split()) == (
+        "verified",
+        lines(NUMBERS).split(),
+    )
