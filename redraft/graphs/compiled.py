@@ -12,8 +12,9 @@ from redraft.runtime.node import Node
 from redraft.runtime.recipe import DetailsT, InputT
 from redraft.runtime.reporting import build_report
 from redraft.state.inputs import Output, Result
+from redraft.state.overflow import with_all_iterations
 from redraft.state.report import Report
-from redraft.state.run import LoopState
+from redraft.state.run import LoopState, Stop
 from redraft.state.validation import refuse_misspelt
 
 
@@ -78,4 +79,5 @@ def loop_of(graph: Graph) -> LoopConfig:
 
 def report_so_far(graph: Graph, state: Any) -> Report:
     """The report of a run that a person cut short, from its checkpoint."""
-    return build_report(state, loop_of(graph), {"reason": "human", "error": "Interrupted."}, state["usage"])
+    halt: Stop = {"reason": "human", "error": "Interrupted."}
+    return build_report(with_all_iterations(state), loop_of(graph), halt, state["usage"])

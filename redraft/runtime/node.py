@@ -19,6 +19,7 @@ from redraft.runtime.budget import Budget, Stopped
 from redraft.runtime.config import LoopConfig
 from redraft.runtime.retries import Retries
 from redraft.runtime.waiting import Awaiting, Blocking, Expired, finish
+from redraft.state.overflow import with_all_iterations, with_overflow
 from redraft.state.report import Report, no_usage
 from redraft.state.run import LoopState, Run, Update
 
@@ -144,12 +145,13 @@ class Node(Runnable[Any, Update]):
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Update:
         return await self._run(input, Awaiting())
 
-    async def _run(self, state: LoopState, wait: Blocking | Awaiting) -> Update:
+    async def _run(self, stored: LoopState, wait: Blocking | Awaiting) -> Update:
+        state = with_all_iterations(stored)
         node = NodeContext(self.loop, state, wait)
         if not self._opens_run:
             node.open_budget(state["run"])
         update = await self._function(state, node)
-        return {"usage": node.budget.update(), **update}
+        return with_overflow({"usage": node.budget.update(), **update}, stored)
 
 
 class SubgraphNode(RunnableLambda[Any, Update]):

@@ -1,8 +1,11 @@
 """The state that the nodes share."""
 
 import operator
+from collections.abc import Sequence
+from itertools import chain
 from typing import Annotated, Any, Literal, NotRequired
 
+from langgraph.channels import DeltaChannel
 from langgraph.managed import RemainingSteps
 from typing_extensions import TypedDict
 
@@ -64,6 +67,10 @@ def accumulate(total: Usage, more: Usage) -> Usage:
     return add_usage(total or no_usage(), more)
 
 
+def extended(so_far: list[Iteration], writes: Sequence[list[Iteration]]) -> list[Iteration]:
+    return list(chain(so_far, *writes))
+
+
 class LoopState(Output):
     run: Run
     move: NextDraft
@@ -72,6 +79,8 @@ class LoopState(Output):
     failures: Annotated[list[Stop], operator.add]
     """This iteration's calls for a draft that brought none."""
     iterations: list[Iteration]
+    older_iterations: Annotated[list[Iteration], DeltaChannel(extended)]
+    """Those that a long run has moved out of `iterations`. See `overflow.py`."""
     iteration: int
     """The iteration in progress, from 1."""
     last_iteration: int
