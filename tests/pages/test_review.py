@@ -85,6 +85,18 @@ def test_each_line_of_a_summary_is_beside_its_clause_and_the_exceptions_come_fir
     assert "Ada pays $5." in rows(page)[1][1]
 
 
+def test_a_summary_by_topic_keeps_its_topics_and_every_line():
+    draft = "## Money\n- Ada pays $5 and Bo sings. [1] [2]\n- It is a fair deal.\n\n## Left out\n- [3] A signature."
+    source = "1. Ada shall pay $5.\n2. Bo shall sing.\n3. Signed by Ada and Bo."
+    page = page_of("summary", [draft], {"source": source, "style": "topics"})
+    assert texts(page, "topic") == ["Money"]
+    assert [(row[0], row[2]) for row in rows(page)] == [
+        ("left out unjudged 3", "3. Signed by Ada and Bo."),
+        ("cited 1, 2", "1. Ada shall pay $5. 2. Bo shall sing."),
+        ("", "It cites no clause."),
+    ]
+
+
 def test_copy_is_shown_by_field_and_each_rule_beside_its_ruling():
     critic = ScriptedModel([verdict("A medical claim.", quotes={1: "ends pain"})])
     inputs = {"guidelines": "1. No medical claims.", "fields": {"headline": 20}}
@@ -120,3 +132,12 @@ def test_a_task_that_cannot_be_answered_says_why():
     page = page_of("reflection", ["No costs."], {}, checks=[declines], critic=ScriptedModel([verdict()]))
     assert "unanswerable" in texts(page, "badge")
     assert texts(page, "note") == ["This cannot be answered from what was given: There are no costs."]
+
+
+@pytest.mark.parametrize("reply", ["Answer: 4", OSError("It is down.")])
+@pytest.mark.parametrize("name", ["marketing", "summary", "factcheck", "extract", "plan", "reason", "chat"])
+def test_every_graph_has_a_page_for_a_poor_draft_and_for_none(name, reply):
+    source = {"source": "1. Ada shall pay $5.\n2. Bo shall sing."}
+    inputs = {"summary": source, "factcheck": source, "extract": {"schema": {"type": "object"}}}.get(name, {})
+    page = page_of(name, [reply], inputs, critic=ScriptedModel([verdict("Poor.")]))
+    assert "review before trusting" in texts(page, "alarm")[0]
