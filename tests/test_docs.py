@@ -28,3 +28,12 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_guide_quotes_its_example_truly():
+    def lines(text):
+        return "\n".join(line.strip() for line in text.strip().splitlines())
+
+    example = lines((ROOT / "examples/refund_reply/refunds.py").read_text())
+    quoted = re.findall(r"^```py\n(.*?)^```$", (ROOT / "docs/own-graph.md").read_text(), re.MULTILINE | re.DOTALL)
+    assert quoted and [block for block in quoted if lines(block) not in example] == []
