@@ -16,6 +16,7 @@ QUOTED_WORDS = 4
 """Fewer words in quotation marks are a name or a term."""
 PASSAGES_A_CLAIM = 12
 """At most. With many claims, each gets as many as there is room for."""
+NO_PASSAGE = "The sources have none of this claim's words."
 
 _QUOTATION = re.compile(r'(?<!\w)["“«]([^"“”«»]{1,2000})["”»]')
 _BLOCK = re.compile(r"\n(?=[ \t]*+(?:[-*+•|#>\n]|\d{1,3}[.)]\s))|(?<=[.!?:|*])\n")
@@ -86,11 +87,15 @@ def check_quotations(draft: str, inputs: FactcheckNotes) -> CheckResult:
 
 
 def find_passages(draft: str, inputs: FactcheckNotes) -> CheckResult:
-    """Gives the critic each claim's passages, in place of sources that are too long to show."""
+    """Each claim has passages, which the critic gets in place of sources that are too long to show."""
     claims = split_claims(draft)
     rankings = search(sources_of(inputs), [claim.text for claim in claims], PASSAGES_A_CLAIM)
     shown = within(rankings, inputs["passage_chars"])
-    findings = []
+    findings = [
+        Finding(NO_PASSAGE, "Remove it.", claim.text, kind="no_passage", subject=claim.text[:80], suspicion=True)
+        for claim, ranking in zip(claims, rankings, strict=True)
+        if claim.asserts and not ranking
+    ]
     if crowded_out := sum(bool(ranking) and ranking[0] not in shown for ranking in rankings):
         issue = f"The passages for {crowded_out} claims did not fit one call. Check the draft in shorter pieces."
         findings.append(Finding(issue, severity="advisory", kind="passages"))

@@ -41,7 +41,7 @@ SEARCHED = (
 )
 SOURCE_CHARS = 120_000
 EMBEDDED_SOURCE_CHARS = 12_000
-UNSOURCED = ("unsourced_figure", "unsourced_quotation")
+UNSOURCED = ("unsourced_figure", "unsourced_quotation", "no_passage")
 
 
 Verdict = Literal["accurate", "inaccurate", "unsupported", "not_judged"]

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from langchain_core.messages import AIMessage
 
 from redraft import InputError, create_factcheck_graph
 from redraft.graphs.factcheck.sources import PASSAGE_CHARS, passages, search
@@ -54,6 +55,20 @@ def test_a_long_source_is_searched_for_each_claim():
     assert [claim["source"] for claim in report["details"]["claims"]] == ["minutes", "survey.docx"]
     assert FERRY in prompt(critic) and STEEL in prompt(critic) and len(prompt(critic)) < 30_000
     assert "searched" in report["caveats"][0]
+
+
+def test_a_claim_for_which_the_search_finds_nothing_is_doubted():
+    graph = create_factcheck_graph(ScriptedModel(["unused"]), critic=None, source_chars=4000, max_iterations=1)
+    report = graph.invoke({"draft": "The council met. Penguins fly.", "source": FILLER[:5000]})["reflection"]
+    assert [(finding["quote"], finding["suspicion"]) for finding in report["findings"]] == [("Penguins fly.", True)]
+
+
+def test_the_critic_can_search_for_other_words():
+    asking = AIMessage("", tool_calls=[{"name": "search_sources", "args": {"words": "ferry"}, "id": "1"}])
+    critic = ScriptedModel([asking, verdict(quotes={1: FERRY})])
+    graph = create_factcheck_graph(critic, source=f"{FILLER[:30_000]}. {FERRY}.", source_chars=4000, max_iterations=1)
+    assert graph.invoke({"draft": "Boats stopped, and council met."})["reflection"]["status"] == "verified"
+    assert FERRY not in prompt(critic) and FERRY in critic.requests[1][-1].text
 
 
 def test_the_writer_gets_the_passages_about_its_task():
