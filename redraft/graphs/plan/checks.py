@@ -181,7 +181,9 @@ def _over(plan: Plan, readings: Sequence[Limit]) -> Iterator[Finding]:
             yield _too_much(total, limit, certain=plan.is_plain(measure) and not limit.get("doubtful"))
             return
     if measure == "cost" and not readings[0].get("doubtful"):
-        yield from _wrong_remainders(plan, [Decimal(limit["most"]) - total for limit in readings])
+        remainders = [Decimal(limit["most"]) - total for limit in readings]
+        yield from _wrong_remainders(plan, remainders)
+        yield from _uncounted(plan, total, remainders[0])
 
 
 def _too_much(total: Decimal, limit: Limit, *, certain: bool) -> Finding:
@@ -203,6 +205,17 @@ def _wrong_remainders(plan: Plan, remainders: Sequence[Decimal]) -> Iterator[Fin
         if said not in remainders and not _HEDGED.search(left.string[max(0, left.start() - 15) : left.end()]):
             issue = f"It says that {shown(said, 'cost')} is left; its steps leave {shown(remainders[0], 'cost')}."
             yield Finding(issue, "Correct it.", left[0], kind="limit", subject="cost", suspicion=True)
+
+
+def _uncounted(plan: Plan, total: Decimal, left: Decimal) -> Iterator[Finding]:
+    """A price in the notes may be only an option. It matters if it would break the limit."""
+    known = {total, total + left, *(value for step in (*plan.steps, *plan.recap) for value, _ in step.stated("cost"))}
+    for note in plan.notes:
+        if (extra := max({value for value, _ in amounts(note, "cost")} - known, default=left)) > left:
+            issue = f"A cost of {shown(extra, 'cost')} in the notes is not in the total, and would break the limit."
+            yield Finding(
+                issue, "Count it, if it is needed.", note.strip(), kind="limit", subject="cost", suspicion=True
+            )
 
 
 def _quote(step: Step) -> str:

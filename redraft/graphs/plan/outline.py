@@ -39,6 +39,8 @@ class Plan:
     """Each line that states a total, after the steps or rows that come before it."""
     closing: list[str] = field(default_factory=list)
     """The lines after the last step."""
+    notes: list[str] = field(default_factory=list)
+    """The lines under a heading such as "Tips", whose amounts are not added up."""
 
     @property
     def is_one_list(self) -> bool:
@@ -109,7 +111,7 @@ class _Reader:
         elif not start and self._is_heading(written, line):
             self._begin_section(line)
         elif self._kind == "notes" and not self._resumes(line):
-            return
+            self.plan.notes.append(line)
         elif self._open and (not start or self._is_within(start, self._open)):
             self._open.text += f"\n{line}" if _LABELLED.search(line) or not _REMARK.match(line) else ""
         elif (start or self._day) and (_STEP.match(line) or not _REMARK.match(line)):

@@ -55,7 +55,8 @@ class Step:
 
     def product(self) -> Decimal:
         """The most that a count and a price in it come to, as in "4 nights at $150"."""
-        pieces = re.split(r"[()|—;\n]|: ", "\n".join(map(spelled_out, self.text.splitlines())))
+        # Cut at dashes first, or "2 at $18 — $36" would be read as a range.
+        pieces = re.split(r"[()|;\n]|: ", "\n".join(map(spelled_out, re.split(r"[—\n]| [–-] ", self.text))))
         return max((_sum(amounts(piece, "cost")[:1]) for piece in pieces if _PRODUCT.search(piece)), default=Decimal(0))
 
     def labels(self, measure: Measure) -> list[str]:

@@ -76,3 +76,18 @@ def test_steps_with_no_price_beside_a_total_are_named_to_the_reader():
     inputs = {"task": "A day out under $50.", "draft": "1. Fly to Paris\n2. Lunch: $20\n\nTotal: $20"}
     report = run(["unused"], inputs, critic=None)
     assert (report["status"], report["caveats"][0]) == ("verified", "The total counts no cost for step 1.")
+
+
+@pytest.mark.parametrize(
+    ("draft", "status"),
+    [
+        ("1. Museum, 2 tickets at $18 — $36", "verified"),
+        ("1. Museum, 2 tickets at $18 - $36", "verified"),
+        ("1. Museum, 2 tickets at $18 — $18\n\nTotal: $18", "unverified"),
+        ("1. Hotel — $300\n\n## Notes\n- Flights cost another $600.", "unverified"),
+        ("1. Hotel — $300\n\n## Notes\n- A taxi is $30.\n- The $300 is paid ahead, out of the $500.", "verified"),
+    ],
+)
+def test_prices_in_the_working_and_in_the_notes_are_held_to_the_limit(draft, status):
+    report = run(["unused"], {"task": "A trip under $500.", "draft": draft}, critic=None, max_iterations=1)
+    assert report["status"] == status
