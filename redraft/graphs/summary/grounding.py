@@ -10,6 +10,7 @@ from redraft.text.figures import Figure, find_figures, is_supported
 FIGURES_SHOWN = 5
 
 _CLAUSE_NUMBER = re.compile(r"(?<![\w$€£.,])\d+(?:\.\d+)+(?=[,;:)]|\.?\s*$|\. | (?:and|or|above|below)\b)")
+_OWN_NUMBER = re.compile(r"\A\W*\d{1,3}(?:\.\d+)*[.)]\s")
 
 
 class Grounding:
@@ -62,4 +63,4 @@ class Grounding:
         return list(dict.fromkeys(f.text for f in lost if not any(is_supported(each, [f]) for each in rounded)))
 
     def _figures_in(self, name: str) -> tuple[Figure, ...]:
-        return find_figures(self._texts[name])
+        return find_figures(_OWN_NUMBER.sub("", self._texts[name]))

@@ -138,3 +138,9 @@ def test_a_figure_that_only_the_task_has_is_a_suspicion_that_says_so():
     [finding] = Audit(summary, CLAUSES, task="Our playbook says 45 days.").figures().findings
     assert (finding.suspicion, finding.quote) == (True, "That misses our 45 days")
     assert finding.issue.endswith("It is in the task.")
+
+
+def test_a_clauses_own_number_supports_no_figure():
+    clauses = split_clauses("12. The Buyer shall order 40 units.")
+    [finding] = Audit("[12] The Buyer orders 12 units.", clauses).figures().findings
+    assert finding.issue == '"12" is not in clause [12], which has: 40.'
