@@ -46,7 +46,7 @@ def test_limits_are_read_from_the_task_and_marked_where_in_doubt(task, limits):
         "## Day 1\n- Hotel: $20\n- Dinner: $5\n\n## Day 2\n- Museum: $15\n\n**Total: $40**",
         "**Day 1 ($25)**\n- Bus: $20\n- Tea: $5\n- Day 1 total: $25\n\n**Day 2**\n- Zoo: $15\nTotal: $15\nTotal: $40",
         "Day 1: the coast, $25\nDay 2: the hills, $15",
-        "### Saturday\nTake the bus ($25).\n### Sunday\nSee the zoo ($15).\n### Money-saving tips\n- A pass is also $15.",
+        "### Saturday\nTake the bus ($25).\n### Sunday\nSee the zoo ($15).\n### Money-saving tips\n- A pass is $15.",
         "## Day 1\n- Bus, $25\n- Zoo, $15\n## Budget\n| What | Cost |\n|--|--|\n| Day 1 | $40 |\n| Total | $40 |",
         "| What | Price each | Total |\n|---|---|---|\n| Bus | $5 | $10 |\n| Zoo | $15 | $30 |",
         "1. Buy wine at $12, and bread — $20, 10 minutes\n2. Cook — $20\n3. Eat — free",
