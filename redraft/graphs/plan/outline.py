@@ -76,7 +76,7 @@ class Plan:
 
 
 def read_plan(draft: str) -> Plan:
-    reader, lines = _Reader(), draft.expandtabs(4).splitlines()
+    reader, lines = _Reader(), draft.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ").splitlines()
     for above, line, below in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         reader.read(line, apart=not above.strip(), header=bool(re.fullmatch(r"\|[ :|-]*-[ :|-]*", below)))
     plan = reader.plan

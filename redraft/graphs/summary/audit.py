@@ -145,7 +145,8 @@ class Audit:
         return "\n".join(statement.written for statement in self._about.get(clause.id, ()))
 
     def _leaves_out(self, statement: Statement) -> bool:
-        return self._style == "topics" and is_left_out(statement.topic)
+        labels = (statement.topic, statement.text.partition(":")[0].strip("*_ "))
+        return self._style == "topics" and any(map(is_left_out, labels))
 
     def _omissions(self) -> Iterator[Finding]:
         """One note for them all, since the reader sees it. A summary by topic is meant to leave out detail."""
@@ -203,4 +204,4 @@ def _is_title_case(text: str) -> bool:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.split()).lstrip(":-–— ").replace(" .", ".")
+    return re.sub(r" ([.,;:])(?!\d)", r"\1", " ".join(text.split())).lstrip(",;:-–— ")

@@ -55,6 +55,7 @@ def test_limits_are_read_from_the_task_and_marked_where_in_doubt(task, limits):
         "1. Shop — $40\n   - Wine: $15\n   - Bread: $25",
         "- Lunch — $15; dinner — $25",
         "- Lunch: $20, dinner: $20",
+        "-\xa0Zoo,\xa02\xa0tickets\xa0at\xa0$20\xa0—\xa0$40",
         "1. Tickets (cost: 2 x $20)",
         "1. Tickets (cost: $10 × 4)",
         "1. Tickets (cost: 2 x 20, time: 5 minutes)",

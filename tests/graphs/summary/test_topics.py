@@ -97,6 +97,11 @@ def test_with_no_critic_no_reason_is_accepted(part_chars):
     assert (report["status"], statuses(report)["4"]) == ("unverified", "left_out_unjudged")
 
 
+def test_a_clause_that_is_left_out_on_one_line_is_not_taken_for_summarised():
+    draft = SUMMARY.partition("## Left out")[0] + "**Left out:** [4, 6] Formalities of drafting and signing."
+    assert statuses(run(judge(), draft=draft)) == {"4": "left_out", "6": "left_out"}
+
+
 @pytest.mark.parametrize("line", ["", "- [6]"])
 def test_a_clause_with_no_citation_and_no_reason_is_missing(line):
     report = run(judge(), draft=SUMMARY.replace(LINES["6"][1], line))
