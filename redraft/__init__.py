@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from redraft.embedding.shipping import ship_then_refine as ship_then_refine
     from redraft.errors import InputError as InputError
     from redraft.errors import UnavailableError as UnavailableError
+    from redraft.errors import UnverifiedError as UnverifiedError
     from redraft.graphs.chat.recipe import create_chat_graph as create_chat_graph
     from redraft.graphs.code.recipe import create_code_graph as create_code_graph
     from redraft.graphs.compiled import ReflectionGraph as ReflectionGraph
@@ -59,6 +60,7 @@ _HOMES = {
     "RunRequest": "runtime.recipe",
     "Sandbox": "checks.sandbox",
     "UnavailableError": "errors",
+    "UnverifiedError": "errors",
     "as_node": "embedding.node",
     "create_chat_graph": "graphs.chat.recipe",
     "create_code_graph": "graphs.code.recipe",

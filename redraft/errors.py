@@ -2,6 +2,10 @@
 
 import importlib
 from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from redraft.state.report import Report
 
 
 class InputError(ValueError):
@@ -14,6 +18,21 @@ class ProviderError(RuntimeError):
 
 class UnavailableError(RuntimeError):
     """A check raises it when something that it needs is out of reach. No draft could pass, so the run ends at once."""
+
+
+class UnverifiedError(RuntimeError):
+    """The work is not verified, and `on_unverified="raise"` was chosen.
+
+    Args:
+        report: The run's report, with the best draft in its `output`.
+    """
+
+    def __init__(self, report: "Report") -> None:
+        super().__init__(f"The work is unverified (stopped: {report['stop_reason']}).")
+        self.report = report
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.report,)
 
 
 def missing_extra(extra: str) -> InputError:

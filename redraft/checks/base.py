@@ -20,7 +20,8 @@ class Check:
         name: What the report calls the check.
         run: It returns `None` to pass, a string that names the fault, a `Finding`, a list of those, or a
             `CheckResult`. It may be async. Beside the draft, it may take `inputs` (the run's inputs), `tool_calls` (an
-            agent's calls for this draft) and `iterations` (the run's records so far, with this draft's last).
+            agent's calls for this draft), `value` (the parsed answer, if it is typed) and `iterations`
+            (the run's records so far, with this draft's last).
         gate: Whether the later checks are skipped when this one fails.
     """
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from redraft.checks.base import Check
 from redraft.errors import InputError
 from redraft.state.findings import CheckResult, Finding
-from redraft.state.report import ToolCall
+from redraft.state.report import EFFICIENCY, MISSING_CALL, WRONG_CALL, ToolCall
 
 CALL_CHARS = 200
 
@@ -41,11 +41,11 @@ def tool_use(
 
         findings = list(dict.fromkeys(filter(None, faults)))
         findings += [
-            Finding(f"{name} had to be called, and no call to it succeeded.", kind="missing_call") for name in missing
+            Finding(f"{name} had to be called, and no call to it succeeded.", kind=MISSING_CALL) for name in missing
         ]
         if efficiency < min_efficiency:
             issue = f"Only {len(useful)} of {len(tool_calls)} tool calls were of use."
-            findings.append(Finding(issue, f"Call only: {'; '.join(better)}", kind="efficiency", subject="efficiency"))
+            findings.append(Finding(issue, f"Call only: {'; '.join(better)}", kind=EFFICIENCY, subject="efficiency"))
         if not tool_calls and not missing:
             findings.append(Finding("No tool was called for this draft.", severity="advisory", kind="no_calls"))
         calls = [
@@ -64,10 +64,10 @@ def _fault(index: int, calls: list[ToolCall], allowed: Sequence[str] | None, ord
     call, earlier, later = calls[index], calls[:index], calls[index + 1 :]
     name, shown = call["name"], _shown(call)
     if allowed is not None and name not in allowed:
-        return Finding(f"{shown} uses a tool that is not allowed.", f"Use: {', '.join(allowed)}.", kind="wrong_call")
+        return Finding(f"{shown} uses a tool that is not allowed.", f"Use: {', '.join(allowed)}.", kind=WRONG_CALL)
     done = {past["name"] for past in earlier if not _failed(past)}
     if name in order and (skipped := [first for first in order[: order.index(name)] if first not in done]):
-        return Finding(f"{shown} came before {skipped[0]}.", f"Order: {', '.join(order)}.", kind="wrong_call")
+        return Finding(f"{shown} came before {skipped[0]}.", f"Order: {', '.join(order)}.", kind=WRONG_CALL)
     if _failed(call):
         issue = f"{shown} failed: {' '.join(call['result'].split())[:CALL_CHARS] or 'it has no result'}"
         if any(after["name"] == name and not _failed(after) for after in later):

@@ -88,6 +88,7 @@ def failed_report(graph: Graph, error: str) -> Report:
         "status": "unverified",
         "stop_reason": "error",
         "output": "",
+        "value": None,
         "findings": [],
         "checks": [],
         "iterations": [],

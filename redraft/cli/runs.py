@@ -125,7 +125,7 @@ def _follow(graph: Graph, inputs: Row | None, checkpoint: Checkpoint) -> tuple[R
 
 
 def _so_far(graph: Graph, state: Row, progress: Progress) -> Report | None:
-    if "run" not in state or state["run"]["id"] == state.get("reflection", {}).get("run_id"):
+    if "run" not in state or state["run"]["id"] == (state.get("reflection") or {}).get("run_id"):
         return None
     report = report_so_far(graph, state)
     if not report["output"] and (parts := progress.parts_so_far()):

@@ -34,7 +34,9 @@ def conversation(system: str, *turns: Turn) -> list[Turn]:
     return joined
 
 
-def producer_history(iterations: Sequence[Iteration], settings: Settings, language: str | None) -> list[Turn]:
+def producer_history(
+    iterations: Sequence[Iteration], settings: Settings, language: str | None, order: str = producer.REVISE
+) -> list[Turn]:
     turns: list[Turn] = []
     first = 0 if settings["history"] == "full" else len(iterations) - 1
     for index, iteration in enumerate(iterations[first:], first):
@@ -44,7 +46,7 @@ def producer_history(iterations: Sequence[Iteration], settings: Settings, langua
             turns.append(assistant(critic.own_critique(_own_review(iteration), settings["verdict"])))
         turns.append(user(producer.critique(iteration["findings"], iteration["alternative"])))
         turns.append(user(critic.findings_of_tools(iteration.get("critic_tool_calls", []))))
-        turns.append(user(producer.revise(iteration["findings"], fixed_faults(iterations[: index + 1]))))
+        turns.append(user(producer.revise(iteration["findings"], fixed_faults(iterations[: index + 1]), order)))
     return turns
 
 

@@ -30,7 +30,7 @@ def unchecked(iteration: Iteration, names: Sequence[str]) -> Iteration:
     """The record that the checks start from. What is known of this very text stands until a check says otherwise."""
     if was_checked(iteration):
         return {**iteration, "evidence": ""}
-    return {
+    blank: Iteration = {
         **new_iteration(iteration["draft"], iteration["origin"]),
         "notes": iteration["notes"],
         "dispute": iteration["dispute"],
@@ -39,6 +39,7 @@ def unchecked(iteration: Iteration, names: Sequence[str]) -> Iteration:
         "checks": [*(check for check in iteration["checks"] if check["name"] == REPLY), *map(not_run, names)],
         "findings": [finding for finding in iteration["findings"] if finding["check"] == REPLY],
     }
+    return {**blank, "type_name": iteration["type_name"]} if "type_name" in iteration else blank
 
 
 def with_result(iteration: Iteration, name: str, result: CheckResult, outcome: Outcome | None = None) -> Iteration:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from redraft.decisions.ranking import rank
-from redraft.state.report import REPLY, FindingRecord, Iteration, blockers
+from redraft.state.report import EFFICIENCY, MISSING_CALL, REPLY, WRONG_CALL, FindingRecord, Iteration, blockers
 
 Stall = Literal["stalled", "oscillating"]
 
@@ -21,6 +21,14 @@ def stall_in(iterations: Sequence[Iteration], *, independent: bool = False) -> S
     if any(text == _without_layout(iteration["draft"]) for iteration in earlier):
         return "oscillating"
     return None if independent or resolved(earlier[-1], last) else "stalled"
+
+
+def needs_other_calls(iteration: Iteration, *, can_add_calls: bool) -> bool:
+    """Whether the draft's tool calls rule out a pass. A call that is missing can be added, but none can be undone."""
+    kinds = {WRONG_CALL} if can_add_calls else {WRONG_CALL, MISSING_CALL, EFFICIENCY}
+    return any(
+        f["kind"] in kinds and not (f["disputable"] or f.get("suspicion")) for f in blockers(iteration["findings"])
+    )
 
 
 def resolved(before: Iteration, after: Iteration) -> list[FindingRecord]:

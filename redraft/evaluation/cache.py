@@ -55,7 +55,10 @@ class Replies:
     def put(self, key: str, reply: Reply) -> None:
         with self._lock:
             self.asked += 1
-            self._db.execute("INSERT OR IGNORE INTO replies_v1 VALUES (?, ?)", (key, json.dumps(asdict(reply))))
+            self._db.execute(
+                "INSERT OR IGNORE INTO replies_v1 VALUES (?, ?)",
+                (key, json.dumps(asdict(replace(reply, message=None)))),
+            )
 
     def close(self) -> None:
         with self._lock:
@@ -102,6 +105,7 @@ class _Cached(Model):
     def call(self, request: Request, temperature: float | None) -> Call:
         asked: list[Any] = [request.turns, request.schema, request.language, request.sample, temperature]
         asked += [request.tools] if request.tools else []
+        asked += [request.attachments] if request.attachments else []
         described = json.dumps([self._identity, self.name, asked], sort_keys=True)
         key = hashlib.sha256(described.encode()).hexdigest()
         if kept := self._replies.get(key):

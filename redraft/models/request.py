@@ -25,6 +25,8 @@ class Request:
     """The JSON Schemas of tools that the model may ask for, if it can, instead of answering."""
     attachments: Sequence[dict[str, Any]] = ()
     """LangChain content blocks, such as images and files. They go with the first user turn."""
+    context: Any = field(default=None, compare=False)
+    """The caller's context, for an agent's tools."""
     stream: bool = field(default=False, compare=False)
     """Whether the caller is shown the reply's tokens as they come."""
     timeout: float | None = field(default=None, compare=False)

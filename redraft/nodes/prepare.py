@@ -4,20 +4,18 @@ import uuid
 from functools import partial
 from typing import Any
 
-from langchain_core.messages import AnyMessage
 from langgraph.types import Overwrite
 
 from redraft.errors import InputError
 from redraft.nodes.recall import recalled
+from redraft.prompts import transcript
 from redraft.runtime.config import LoopConfig
 from redraft.runtime.node import NodeContext
 from redraft.runtime.recipe import RunRequest
-from redraft.state.run import LoopState, Run, Turn, Update
+from redraft.state.run import Background, LoopState, Run, Update
 from redraft.state.settings import Context, Settings
 from redraft.state.validation import validated
 
-EXCHANGES_KEPT = 5
-CONVERSATION_CHARS = 24_000
 CHECKS_ONLY = "This rests on the objective checks alone: the embedded model is too small to be a critic."
 
 
@@ -27,9 +25,13 @@ async def prepare(state: LoopState, node: NodeContext) -> Update:
     run = await node.unmetered(partial(_prepared, run, state, node.loop))
     if not node.outer:
         run = await recalled(run, node)
+    elif "background" in node.outer.run:
+        run["background"] = node.outer.run["background"]
     node.emit("prepare", iteration=1, max_iterations=run["settings"]["max_iterations"])
     draft = run["inputs"].pop("draft", None)
     return {
+        # If this run is cancelled, the last one's report must not pass for its result.
+        **({"reflection": None} if state.get("reflection") else {}),
         "run": run,
         "move": {"origin": "first" if draft is None else "given", "draft": draft},
         "pending": Overwrite([]),
@@ -38,6 +40,7 @@ async def prepare(state: LoopState, node: NodeContext) -> Update:
         "iteration": 1,
         "last_iteration": run["settings"]["max_iterations"],
         "producer_history": [],
+        "written": Overwrite({}),
         "opinions": [],
         "stall": None,
         "guidance": [],
@@ -83,8 +86,8 @@ def _inputs(state: LoopState, loop: LoopConfig, settings: Settings) -> dict[str,
     # A form sends its untouched fields as empty.
     names = loop.recipe.inputs.__annotations__.keys() - {"messages"}
     given = {name: value for name, value in state.items() if name in names and value not in (None, "", [])}
-    if "task" not in given and (turns := _turns(state["messages"])):
-        given |= [{"task": turn["content"]} for turn in turns if turn["role"] == "user"][-1]
+    if "task" not in given and (task := transcript.last_request(state["messages"])):
+        given["task"] = task
     inputs: dict[str, Any] = validated(loop.recipe.inputs, {**loop.recipe.defaults, **given})
     inputs["criteria"] = [*loop.criteria, *inputs.get("criteria", [])]
 
@@ -102,13 +105,16 @@ def _inputs(state: LoopState, loop: LoopConfig, settings: Settings) -> dict[str,
 
 def _prepared(run: Run, state: LoopState, loop: LoopConfig) -> Run:
     producer, critic, inputs = loop.producer(run), loop.critics(run), run["inputs"]
-    previous = state.get("reflection")
+    previous, embedded = state.get("reflection"), loop.has_embedded_role(run)
+    said = [] if dict(state).get("task") else transcript.before_last_request(transcript.turns(state["messages"]))
+    conversation, unseen_turns = transcript.fitted_turns(said, embedded=embedded)
+    background, unseen = _background(state, embedded=embedded)
     request = RunRequest[Any](
         inputs,
         run["settings"],
         has_critic=bool(critic),
         embedded=producer.model.embedded,
-        conversation=[] if dict(state).get("task") else _recent(_turns(state["messages"])),
+        conversation=conversation,
         messages=state["messages"],
         previous=previous if previous and previous.get("graph") == loop.name else None,
     )
@@ -130,24 +136,25 @@ def _prepared(run: Run, state: LoopState, loop: LoopConfig) -> Run:
         "inputs": inputs,
         "context": prepared.context,
         "instructions": prepared.instructions,
-        "warnings": [*prepared.warnings, *[CHECKS_ONLY] * checks_only],
+        "warnings": list(dict.fromkeys([*prepared.warnings, *unseen_turns, *unseen, *[CHECKS_ONLY] * checks_only])),
+        "background": background,
     }
 
 
-def _turns(messages: list[AnyMessage]) -> list[Turn]:
-    """The conversation from the first user turn on. An answer before it belongs to a task that is gone."""
-    turns: list[Turn] = []
-    for message in messages:
-        if message.type == "human":
-            turns.append({"role": "user", "content": str(message.text)})
-        elif message.type == "ai" and message.text and turns:
-            turns.append({"role": "assistant", "content": str(message.text)})
-    return turns
-
-
-def _recent(turns: list[Turn]) -> list[Turn]:
-    last_request = max((index for index, turn in enumerate(turns) if turn["role"] == "user"), default=0)
-    recent = turns[:last_request][-2 * EXCHANGES_KEPT :]
-    while sum(len(turn["content"]) for turn in recent) > CONVERSATION_CHARS:
-        recent.pop(0)
-    return recent
+def _background(state: LoopState, *, embedded: bool) -> tuple[Background, list[str]]:
+    """With a warning for each thing that is left out of it."""
+    messages = state["messages"]
+    if embedded and transcript.attachments(messages):
+        raise InputError("The embedded model cannot read images or files. Choose another model, or send the text.")
+    since = transcript.open_turn(messages)
+    earlier, current = (
+        transcript.fitted_calls(list(transcript.tool_calls(part).values()), embedded=embedded)
+        for part in (messages[: len(messages) - len(since)], since)
+    )
+    # With a task of its own, the run does not answer that message.
+    said = [] if dict(state).get("task") else [t for t in transcript.turns(since) if t["content"] != state.get("draft")]
+    said, unseen = transcript.fitted_turns(said, embedded=embedded)
+    return (
+        {"rules": transcript.rules(messages), "earlier_calls": earlier, "tool_calls": current, "said_since": said},
+        [*unseen, *transcript.unseen_results(earlier), *transcript.unseen_attachments(messages)],
+    )

@@ -27,7 +27,11 @@ async def second_opinion(state: LoopState, node: NodeContext) -> Update:
 
 async def _draw(role: ResolvedRole, sample: int, state: LoopState, node: NodeContext) -> Opinion:
     run, recipe = state["run"], node.loop.recipe
-    turns = conversation(prompts.system(recipe.brief, role.instructions, run), user(prompts.request(run, [])))
+    turns = conversation(
+        prompts.system(recipe.brief, role.instructions, run),
+        user(prompts.request(run, [])),
+        user(prompts.tool_results(run["background"]["tool_calls"] if "background" in run else [])),
+    )
     try:
         reply = await node.ask("second_opinion", role, Request(turns, language=recipe.language, sample=sample))
     except Stopped as stop:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from redraft.prompts.fence import bullets, fenced, paragraphs
-from redraft.prompts.producer import finding_line, tool_results
+from redraft.prompts.producer import context, finding_line, tool_results
 from redraft.state.findings import Criterion
 from redraft.state.report import CRITIC, FindingRecord, Iteration, Review, ToolCall
 from redraft.state.run import Run
@@ -38,7 +38,7 @@ def system(brief: str, instructions: str, verdict: str) -> str:
 
 
 def assignment(run: Run) -> str:
-    return paragraphs(run["context"], fenced("task", run["inputs"]["task"]))
+    return paragraphs(context(run), fenced("task", run["inputs"]["task"]))
 
 
 def review(iteration: Iteration, criteria: Sequence[Criterion], tools: str = "") -> str:

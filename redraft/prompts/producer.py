@@ -12,14 +12,19 @@ REVISE = (
     "Address each finding, keep what is right, and reply with the whole revised work. "
     "After it, say what you changed inside <changes></changes>."
 )
+ANSWER_AGAIN = (
+    "The user has not seen that draft or these findings, so mention neither. "
+    "Address each finding, keep what is right, and give the whole answer again."
+)
+"""In place of `REVISE` where the reply goes to the user as it is, with no room for a list of changes."""
 DISPUTE = (
     "If a finding marked [disputable] describes what the task intends, "
     "keep that part and say why inside <dispute></dispute>."
 )
+ATTACHMENT_ALONE = "The user sent an attachment with no text. Respond to it."
 NO_REPLY = "(no reply)"
 FINDINGS_SHOWN = 12
 FINDING_CHARS = 1200
-TOOL_RESULTS_CHARS = 12_000
 
 
 def system(brief: str, instructions: str, run: Run) -> str:
@@ -29,13 +34,30 @@ def system(brief: str, instructions: str, run: Run) -> str:
 def request(run: Run, guidance: list[str]) -> str:
     """What is constant comes first, so that an engine can reuse its work on the prefix."""
     return paragraphs(
-        run["context"],
+        context(run),
         run["lessons"],
         run["inputs"]["task"],
         run["instructions"],
         bullets("It must meet these criteria:", run["inputs"]["criteria"]),
         bullets("A person who read an earlier draft asks:", guidance),
     )
+
+
+def context(run: Run) -> str:
+    """What both roles read before the task."""
+    if not (thread := run.get("background")):
+        return run["context"]
+    rules, since = paragraphs(*thread["rules"]), _lines(thread["said_since"])
+    return paragraphs(
+        rules and f"The assistant's standing rules:\n{fenced('rules', rules)}",
+        run["context"],
+        tool_results(thread["earlier_calls"], "Tools that ran in earlier turns:"),
+        since and f"Said since the user's last message:\n{fenced('said', since)}",
+    )
+
+
+def typed(schema: Mapping[str, object]) -> str:
+    return f"Reply with JSON alone, which fits this schema:\n{json.dumps(schema, ensure_ascii=False)}"
 
 
 def source(text: str | None) -> str:
@@ -48,8 +70,11 @@ def inputs(values: Mapping[str, object]) -> str:
 
 
 def conversation(turns: list[Turn]) -> str:
-    lines = "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
-    return f"The conversation so far:\n{fenced('conversation', lines)}" if turns else ""
+    return f"The conversation so far:\n{fenced('conversation', _lines(turns))}" if turns else ""
+
+
+def _lines(turns: list[Turn]) -> str:
+    return "\n\n".join(f"{turn['role']}: {turn['content']}" for turn in turns)
 
 
 def own_draft(draft: str, language: str | None) -> str:
@@ -77,10 +102,10 @@ def critique(findings: list[FindingRecord], alternative: str) -> str:
     )
 
 
-def revise(findings: list[FindingRecord], fixed: list[str]) -> str:
+def revise(findings: list[FindingRecord], fixed: list[str], order: str = REVISE) -> str:
     return paragraphs(
         bullets("Already fixed; do not bring these back:", fixed),
-        REVISE,
+        order,
         DISPUTE if any(finding["disputable"] for finding in blockers(findings)) else "",
     )
 
@@ -89,11 +114,11 @@ def known_faults(faults: list[str]) -> str:
     return bullets("Earlier attempts had these faults. Take a different approach that avoids them:", faults)
 
 
-def tool_results(calls: list[ToolCall]) -> str:
-    """Each call gets a share of the room, so that a long result cannot crowd out the later ones."""
-    lines = [f"{call['name']}({json.dumps(call['args'])}) -> {call['result']}" for call in calls]
-    if sum(map(len, lines)) > TOOL_RESULTS_CHARS:
-        room = TOOL_RESULTS_CHARS // len(lines)
-        lines = [line if len(line) <= room else f"{line[:room]} [cut]" for line in lines]
+def tool_results(calls: list[ToolCall], heading: str = "The tools have already run:") -> str:
+    lines = (
+        f"{call['name']}({json.dumps(call['args'], ensure_ascii=False)}) -> "
+        f"{'[failed] ' * call['failed']}{call['result']}{' [cut]' * call.get('cut', False)}"
+        for call in calls
+    )
     shown = "\n".join(lines)
-    return f"The tools have already run:\n{fenced('tools', shown)}" if calls else ""
+    return f"{heading}\n{fenced('tools', shown)}" if calls else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from typing import Any
 
 from langgraph.errors import GraphBubbleUp
 
@@ -12,10 +13,10 @@ from redraft.decisions.ranking import is_placeholder
 from redraft.decisions.rulings import with_earlier_rulings
 from redraft.errors import UnavailableError
 from redraft.models.failures import one_line
+from redraft.models.typed import plain_value
 from redraft.runtime.budget import Stopped
 from redraft.runtime.metering import metered
 from redraft.runtime.node import NodeContext
-from redraft.runtime.recipe import Inputs
 from redraft.state.findings import CheckResult, Finding
 from redraft.state.report import REPLY, SECOND_OPINION, UNAVAILABLE, WHOLE_DRAFT, Iteration, add_usage, no_usage
 from redraft.state.run import LoopState
@@ -44,12 +45,22 @@ async def objective_checks(
     if is_placeholder(iteration["draft"]):
         finding = Finding("The draft is only a placeholder.", kind="incomplete")
         return with_result(iteration, REPLY, CheckResult([finding]))
+    available: dict[str, Any] = {"inputs": inputs, "tool_calls": iteration["tool_calls"]}
+    if output_type := node.loop.output_type([*earlier, iteration]):
+        try:
+            available["value"] = output_type.parse(iteration["draft"], iteration.get("type_name", ""))
+        except ValueError as error:
+            finding = Finding(f"The answer is not of the type that was asked for. {error}", kind="wrong_type")
+            return with_result(iteration, REPLY, CheckResult([finding]))
+    elif node.loop.recipe.language == "json":
+        available["value"] = plain_value(iteration["draft"])
     if found := list(doubts(iteration["draft"], prose=not node.loop.recipe.language)):
         iteration = with_result(iteration, WHOLE_DRAFT, CheckResult(found))
     with metered(node.budget) as meter:
         for check in node.loop.checks(inputs):
             try:
-                iteration = with_usage(await _run(check, iteration, inputs, earlier, node), check.name, meter.take())
+                judged = await _run(check, iteration, {**available, "iterations": [*earlier, iteration]}, node)
+                iteration = with_usage(judged, check.name, meter.take())
             except Stopped:
                 break
             if check.gate and any(finding["check"] == check.name for finding in proofs(iteration)):
@@ -57,10 +68,7 @@ async def objective_checks(
     return iteration
 
 
-async def _run(
-    check: Check, iteration: Iteration, inputs: Inputs, earlier: Sequence[Iteration], node: NodeContext
-) -> Iteration:
-    available = {"inputs": inputs, "tool_calls": iteration["tool_calls"], "iterations": [*earlier, iteration]}
+async def _run(check: Check, iteration: Iteration, available: dict[str, Any], node: NodeContext) -> Iteration:
     function = bound(check, iteration["draft"], **available)
     try:
         return with_result(iteration, check.name, as_result(await node.call(function)))

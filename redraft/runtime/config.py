@@ -1,5 +1,6 @@
 """All that is fixed when a graph is built, and the settings that follow from it for one run."""
 
+import copy
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -18,11 +19,12 @@ from redraft.models.model import Model
 from redraft.models.providers import default_spec
 from redraft.models.role import ModelLike, ResolvedRole, Role, as_model, as_role
 from redraft.models.spec import ModelSpec
+from redraft.models.typed import OutputType
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import AnyRecipe, Inputs, Recipe
 from redraft.runtime.roles import as_list, panel_in, without_tools
 from redraft.state.findings import Criterion
-from redraft.state.report import CRITIC, SECOND_OPINION
+from redraft.state.report import CRITIC, SECOND_OPINION, Iteration
 from redraft.state.run import Run
 from redraft.state.settings import DEFAULTS, Limits, Settings, under_ceilings
 from redraft.state.validation import validated
@@ -37,6 +39,12 @@ class LoopConfig:
         self.name = options.get("name") or recipe.name
         if not isinstance(self.name, str) or not re.fullmatch(r"[\w-]{1,64}", self.name):
             raise InputError(f"The name {self.name!r} is not valid. Use up to 64 letters, digits, _ and -.")
+        self.on_unverified = options.get("on_unverified", "flag")
+        if not callable(self.on_unverified) and self.on_unverified not in ("flag", "plain", "raise"):
+            raise InputError(
+                f"on_unverified is {self.on_unverified!r}. Use 'flag', 'plain', 'raise' or a function of the report."
+            )
+        self.streams_drafts = validated(bool, options.get("stream_drafts", False), "stream_drafts")
         self.memory = options.get("remember")
         given = validated(list[Any], options.get("criteria", ()), "criteria")
         self._criteria = [each if isinstance(each, Criterion) else Criterion(each) for each in given]
@@ -48,6 +56,9 @@ class LoopConfig:
 
         author = without_tools(producer)
         self._producer = _resolved(author, as_model(default_spec() if author.model is None else author.model))
+        self.declared_type = self._producer.model.output_type if isinstance(self._producer.model, Agent) else None
+        self.reenters = False
+        """Whether a revision goes on with the agent's turn, so that it may add tool calls."""
         self._reviser = _with_model(without_tools(options["reviser"])) if options.get("reviser") else None
         self._critics = [_with_model(role) for role in panel_in(options)]
         self._opinions = [_with_model(without_tools(each)) for each in as_list(options.get("second_opinion"))]
@@ -78,6 +89,17 @@ class LoopConfig:
             settings |= {"max_iterations": min(2, settings["max_iterations"]), "strategy": "revise"}
         self._refuse_contradictions(settings)
         return settings
+
+    def in_agent(self, model: Model, declared_type: OutputType | None, *, reenters: bool) -> "LoopConfig":
+        """A copy for the middleware, which learns the agent's model and type only when it is called."""
+        loop = copy.copy(self)
+        loop._producer, loop.declared_type, loop.reenters = ResolvedRole(model), declared_type, reenters
+        return loop
+
+    def output_type(self, iterations: Sequence[Iteration]) -> OutputType | None:
+        """The type that a draft must have: the one that the producer declares, or that of its last typed answer."""
+        typed = [iteration["draft"] for iteration in iterations if iteration.get("type_name")]
+        return self.declared_type or (OutputType.like(typed[-1]) if typed else None)
 
     def held(self, settings: Settings) -> Settings:
         """A server lets callers write to state, so stored settings face the ceilings again."""
@@ -111,6 +133,9 @@ class LoopConfig:
             roles |= {title if place == 1 else f"{title}_{place}": role for place, role in enumerate(group, 1)}
         reviser = self.reviser(run)
         return roles if reviser.model is roles["producer"].model else {**roles, "reviser": reviser}
+
+    def has_embedded_role(self, run: Run) -> bool:
+        return any(role.model.embedded for role in self.roles(run).values())
 
     def critic_is_idle(self, run: Run) -> bool:
         """It is the embedded model only by default, and nothing that the user asked for needs it."""

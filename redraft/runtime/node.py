@@ -15,6 +15,7 @@ from langgraph.runtime import get_runtime
 from redraft.models import replies
 from redraft.models.request import Reply, Request
 from redraft.models.role import ResolvedRole
+from redraft.prompts import transcript
 from redraft.runtime.budget import Budget, Stopped
 from redraft.runtime.config import LoopConfig
 from redraft.runtime.retries import Retries
@@ -22,6 +23,7 @@ from redraft.runtime.waiting import Awaiting, Blocking, Expired, finish
 from redraft.state.overflow import with_all_iterations, with_overflow
 from redraft.state.report import Report, no_usage
 from redraft.state.run import LoopState, Run, Update
+from redraft.state.settings import callers_context
 
 T = TypeVar("T")
 NodeFunction = Callable[[Any, "NodeContext"], Coroutine[Any, Any, Update]]
@@ -37,6 +39,8 @@ class Outer:
     run: Run
     budget: Budget
     emit: Callable[..., None]
+    attachments: list[transcript.Block]
+    context: Any
 
 
 class NodeContext:
@@ -75,6 +79,8 @@ class NodeContext:
 
     async def ask(self, role: str, speaker: ResolvedRole, request: Request) -> Reply:
         """One reply, after bounded retries. Raises `Stopped` when there will be none."""
+        if role != "router":
+            request = replace(request, attachments=self._attachments(), context=self._callers_context())
         retries = Retries(role, speaker.model, self.budget, self._wait.sleep)
         return await retries.run(partial(self._attempt, role, speaker, request))
 
@@ -89,11 +95,18 @@ class NodeContext:
         assert self.runtime.execution_info
         together = (self._run["id"], self.runtime.execution_info.checkpoint_id)
         budget = _SHARED_BUDGETS.setdefault(together, Budget(self.budget.settings, self._state["usage"]))
-        context = Outer(cast(Run, {**self._run, "settings": inner}), budget, partial(self.emit, part=part))
+        run = cast(Run, {**self._run, "settings": inner})
+        context = Outer(run, budget, partial(self.emit, part=part), self._attachments(), self._callers_context())
         config = merge_configs(get_config(), {"recursion_limit": 1000})
         report: Report = (await self._wait.invoke(graph, inputs, None, config=config, context=context))["reflection"]
         self.budget.settle(report["usage"])
         return report
+
+    def _attachments(self) -> list[transcript.Block]:
+        return self.outer.attachments if self.outer else transcript.attachments(self._state.get("messages", []))
+
+    def _callers_context(self) -> Any:
+        return self.outer.context if self.outer else callers_context(self.runtime.context)
 
     async def _attempt(self, role: str, speaker: ResolvedRole, request: Request) -> Reply:
         model = speaker.model
@@ -104,7 +117,7 @@ class NodeContext:
         timeout = limit if left is None else min(limit, left)
         call = model.call(replace(request, timeout=timeout + 1), speaker.temperature)
         try:
-            result = await self._wait.invoke(call.runnable, call.input, timeout, config=self._config(role))
+            result = await self._wait.invoke(call.runnable, call.input, timeout, config=self._config(role, request))
         except Exception as error:
             if not (result := replies.message_in(error)):
                 self.budget.charge({**no_usage(), "calls": 1})
@@ -118,13 +131,13 @@ class NodeContext:
         # A lone surrogate would stop the checkpointer, and so lose the run.
         return replace(reply, text=reply.text.encode(errors="replace").decode())
 
-    def _config(self, role: str) -> RunnableConfig:
+    def _config(self, role: str, request: Request) -> RunnableConfig:
         number = self._state["iteration"]
         return merge_configs(
             get_config(),
             {
                 "run_name": f"{role}, lap {number}",
-                "tags": [TAG_NOSTREAM],
+                "tags": [] if request.stream else [TAG_NOSTREAM],
                 "metadata": {"role": role, "iteration": number, "lap": number},
             },
         )

@@ -1,6 +1,7 @@
 """The keyword arguments that every graph's factory takes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
 
 from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
@@ -9,6 +10,7 @@ from redraft.checks.base import CheckLike
 from redraft.memory import Memory
 from redraft.models.role import ModelLike, Role
 from redraft.state.findings import Criterion
+from redraft.state.report import Report
 from redraft.state.settings import Limits, Settings
 
 
@@ -29,6 +31,10 @@ class Options(Settings, total=False):
     """Writes every draft after the first."""
     route: Callable[[str], object] | ModelLike
     """A predicate of the task, or a cheap model, that says whether a request deserves reflection."""
+    on_unverified: Literal["flag", "plain", "raise"] | Callable[[Report], str]
+    """What the message of an unverified run holds: a warning and the draft, the draft alone, or the function's text."""
+    stream_drafts: bool
+    """Whether each draft's tokens go to the `messages` stream, with `iteration` in their metadata."""
     models: Mapping[str, ModelLike]
     """The models that a run's context may choose, by name."""
     ceilings: Limits

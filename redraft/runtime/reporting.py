@@ -1,17 +1,14 @@
-"""Turns the state into the report, and the report into a message."""
-
-import re
+"""Turns the state into the report."""
 
 from redraft.decisions import ranking
 from redraft.decisions.caveats import caveats_of
-from redraft.decisions.outcomes import declined, not_run
-from redraft.prompts.fence import bullets, paragraphs
+from redraft.decisions.outcomes import declined, not_run, outcome_of
+from redraft.models.typed import plain_value
+from redraft.prompts import transcript
 from redraft.runtime.config import LoopConfig
-from redraft.state.report import VERSION, Iteration, Report, Status, Usage, blockers, new_iteration
+from redraft.state.report import REPLY, VERSION, Iteration, Report, Status, Usage, new_iteration
 from redraft.state.run import LoopState, Stop
 
-CONCERNS_SHOWN = 5
-CAVEATS_SHOWN = 8
 CANNOT_ANSWER = "This cannot be answered from what was given:"
 UNCONFIRMED = "With no critic, nobody has confirmed that."
 SMALL_CRITIC = "The embedded model was the critic, and small models pass faulty work. Rely only on the other checks."
@@ -29,16 +26,21 @@ def build_report(state: LoopState, loop: LoopConfig, halt: Stop, usage: Usage) -
 
     status: Status = "verified" if ranking.is_verified(best) else "unverified"
     reason = "passed" if status == "verified" else "error" if halt["reason"] == "passed" else halt["reason"]
-    warnings = list(run["warnings"])
+    warnings = [*run["warnings"], *transcript.unseen_results(best["tool_calls"])]
+    if loop.reenters and iterations and (later := iterations[-1]["tool_calls"][len(best["tool_calls"]) :]):
+        warnings.append(f"After it wrote this, the agent called {', '.join(dict.fromkeys(c['name'] for c in later))}.")
     if status == "verified" and any(critic.model.small for critic in loop.critics(run)):
         warnings.append(SMALL_CRITIC_ALONE if len(best["checks"]) == 1 else SMALL_CRITIC)
     caveats = caveats_of(best)
     if reason == "unanswerable":
         caveats = [f"{CANNOT_ANSWER} {declined(best)}", *[UNCONFIRMED] * (not loop.critics(run))]
+    output = "" if reason == "unanswerable" else best["draft"]
+    typed = loop.recipe.language == "json" or loop.output_type(iterations)
     return {
         "status": "unchecked" if reason == "skipped" else status,
         "stop_reason": reason,
-        "output": "" if reason == "unanswerable" else best["draft"],
+        "output": output,
+        "value": plain_value(output) if typed and outcome_of(best, REPLY) is None else None,
         "findings": best["findings"],
         "checks": best["checks"],
         "iterations": iterations,
@@ -56,34 +58,6 @@ def build_report(state: LoopState, loop: LoopConfig, halt: Stop, usage: Usage) -
         "run_id": run["id"],
         "version": VERSION,
     }
-
-
-def message_text(report: Report, loop: LoopConfig) -> str:
-    """A warning comes before the work, where someone who skims will meet it."""
-    shown = loop.recipe.present(report) if report["output"] else ""
-    if report["stop_reason"] == "unanswerable":
-        return paragraphs(*map(_inert, report["caveats"]))
-    concerns = [" ".join(finding["issue"].split())[:300] for finding in blockers(report["findings"])]
-    # An open doubt is listed among the concerns.
-    caveats = [caveat for caveat in report["caveats"] if not any(concern in caveat for concern in concerns)]
-    notes = [f"Note: {_inert(caveat)}" for caveat in caveats[:CAVEATS_SHOWN]]
-    if more := len(caveats[CAVEATS_SHOWN:]):
-        notes.append(f"The report has {more} more in its caveats.")
-    if report["status"] != "unverified":
-        return paragraphs(shown, *notes)
-    cause = "accepted by a person" if report["stop_reason"] == "human" else f"stopped: {report['stop_reason']}"
-    return paragraphs(
-        f"This is unverified: review before trusting ({cause}).",
-        report["error"],
-        bullets("Open concerns:", [*map(_inert, concerns[:CONCERNS_SHOWN])]),
-        shown or "No draft was produced.",
-        *notes,
-    )
-
-
-def _inert(text: str) -> str:
-    """A finding may quote data or a model, and a chat UI must not render that as a link, an image or a tag."""
-    return re.sub(r"<(?=[A-Za-z/!])|(?<=\])\(", r" \g<0> ", text)
 
 
 def _returned(state: LoopState, iterations: list[Iteration], halt: Stop) -> int:

@@ -19,6 +19,8 @@ UNAVAILABLE = "unavailable"
 """The kind of a finding which says that a check could not pass any draft."""
 UNANSWERABLE = "unanswerable"
 """The kind of a finding which says that the draft only explains why the task cannot be done."""
+MISSING_CALL, WRONG_CALL, EFFICIENCY = "missing_call", "wrong_call", "efficiency"
+"""The kinds of a finding about an agent's tool calls, which no change to the text can mend."""
 
 DetailsT = TypeVar("DetailsT", default=Any)
 
@@ -90,6 +92,8 @@ class ToolCall(TypedDict):
     args: dict[str, Any]
     result: str
     failed: bool
+    cut: NotRequired[bool]
+    """Part of the arguments or of the result was left out for room."""
 
 
 class Review(TypedDict):
@@ -132,6 +136,8 @@ class Iteration(TypedDict):
     critic_tool_calls: NotRequired[list[ToolCall]]
     spent: NotRequired[dict[str, Usage]]
     """The usage of each check that called a model, by its name."""
+    type_name: NotRequired[str]
+    """The name of the type that an agent gave this answer in."""
     parts_passed: NotRequired[bool]
     """The critic has passed each part of it, so only what concerns the whole is left to rule on."""
 
@@ -142,6 +148,8 @@ class Report(TypedDict, Generic[DetailsT]):
     status: Status
     stop_reason: StopReason
     output: str
+    value: Any
+    """The output as plain JSON values, when it is typed or is JSON by its recipe. Otherwise `None`."""
     findings: list[FindingRecord]
     checks: list[CheckRecord]
     iterations: list[Iteration]

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Annotated, Any, Literal, NotRequired
 
+from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel
 from langgraph.managed import RemainingSteps
 from typing_extensions import TypedDict
 
 from redraft.state.inputs import Output
-from redraft.state.report import Iteration, Origin, StopReason, Usage, add_usage, no_usage
+from redraft.state.report import Iteration, Origin, StopReason, ToolCall, Usage, add_usage, no_usage
 from redraft.state.settings import Settings
 
 Update = dict[str, Any]
@@ -19,6 +20,18 @@ Update = dict[str, Any]
 class Turn(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+class Background(TypedDict):
+    """What both roles get of the thread, whatever the recipe. Attachments stay in `messages`, uncopied."""
+
+    rules: list[str]
+    """The system messages."""
+    earlier_calls: list[ToolCall]
+    tool_calls: list[ToolCall]
+    """The calls since the user's last message, which every draft rests on."""
+    said_since: list[Turn]
+    """What other agents have said since that message."""
 
 
 class Run(TypedDict):
@@ -39,6 +52,7 @@ class Run(TypedDict):
     lessons: str
     standing_brief: str
     standing_rubric: list[str]
+    background: NotRequired[Background]
 
 
 class NextDraft(TypedDict):
@@ -85,6 +99,8 @@ class LoopState(Output):
     """The iteration in progress, from 1."""
     last_iteration: int
     producer_history: list[Turn]
+    written: Annotated[dict[str, AnyMessage], operator.or_]
+    """The model's own message for each draft, by the draft's digest, until the run ends."""
     opinions: list[Opinion]
     stall: Literal["stalled", "oscillating"] | None
     """The worst stall so far. It has had its one fresh draft."""

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, create_model, model_validator
 from typing_extensions import TypedDict
 
 from redraft.errors import InputError
@@ -77,6 +77,16 @@ class ModelChoice(BaseModel):
     model: str | None = Field(None, description="The producer: one of the models that this graph offers.")
     critic: str | None = Field(None, description="The critic: one of the models that this graph offers.")
 
+    _given: Any = PrivateAttr(None)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_given(cls, values: Any, validate: Any) -> Any:
+        context = validate(values)
+        if isinstance(values, dict):
+            context._given = values
+        return context
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_typos(cls, values: Any) -> Any:
@@ -84,6 +94,11 @@ class ModelChoice(BaseModel):
             if near := get_close_matches(str(key), cls.model_fields, n=1, cutoff=0.85):
                 raise ValueError(f"{key} is not a setting. Did you mean {near[0]}?")
         return values
+
+
+def callers_context(context: Any) -> Any:
+    """The context as the caller gave it, with the keys that are meant for an agent's tools."""
+    return context._given if isinstance(context, ModelChoice) else context
 
 
 def _optional(hint: Any) -> Any:

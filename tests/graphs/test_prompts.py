@@ -6,6 +6,7 @@ import pytest
 
 from redraft import Role, create_reflection_graph
 from redraft.prompts.producer import tool_results
+from redraft.prompts.transcript import fitted_calls
 from redraft.testing import ScriptedModel, verdict
 
 
@@ -83,5 +84,6 @@ def test_the_critic_sees_the_whole_draft_inside_a_fence_that_it_cannot_close(dra
 
 
 def test_a_long_tool_result_does_not_crowd_out_a_later_one():
-    calls = [{"name": "read", "args": {}, "result": result} for result in ("x" * 50_000, "14 left")]
+    calls = [{"name": "read", "args": {}, "result": result, "failed": False} for result in ("x" * 500_000, "14 left")]
+    calls = fitted_calls(calls, embedded=False)
     assert all(text in tool_results(calls) for text in ("x [cut]", "14 left"))

@@ -13,10 +13,9 @@ CONSISTENCY = "It contradicts nothing said earlier, unless it says that it is co
 CONSTRAINTS = "It keeps every rule, constraint and preference given so far that has not been withdrawn."
 
 
-def context(rules: Sequence[str], older: Sequence[Turn], recent: list[Turn]) -> str:
+def context(older: Sequence[Turn], recent: list[Turn]) -> str:
     said = "\n\n".join(turn["content"] for turn in older)
     return paragraphs(
-        f"The assistant's standing rules:\n{fenced('rules', paragraphs(*rules))}" if rules else "",
         said and f"The user said earlier:\n{fenced('earlier', said)}",
         producer.conversation(recent),
     )

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 from redraft.checks.base import Check
-from redraft.decisions.histories import assistant, user
 from redraft.graphs.chat import prompts
 from redraft.graphs.chat.checks import asked_length, word_limit
 from redraft.graphs.compiled import ReflectionGraph
 from redraft.graphs.loop import create_graph
 from redraft.models.role import ModelLike, Role
+from redraft.prompts import transcript
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import PreparedTask, Recipe, RunRequest
 from redraft.state.findings import Criterion
@@ -17,8 +17,6 @@ from redraft.state.inputs import Input
 from redraft.state.run import Turn
 
 RECENT_TURNS = 10
-CHARS = 32_000
-EMBEDDED_CHARS = 8_000
 
 
 class ChatNotes(Input):
@@ -32,21 +30,17 @@ class Chat(Recipe[Input, ChatNotes]):
     critic_brief = prompts.CRITIC_BRIEF
 
     def prepare(self, request: RunRequest[Input]) -> PreparedTask[ChatNotes]:
-        rules = [str(message.text) for message in request.messages if message.type == "system"]
-        turns = _before_the_task(request)
+        rules, turns = transcript.rules(request.messages), _before_the_task(request)
+        shown, warnings = transcript.fitted_turns(turns, embedded=request.embedded)
         # An old answer can go. What the user said may still bind.
-        older = [turn for turn in turns[:-RECENT_TURNS] if turn["role"] == "user"]
-        wanted = [*older, *turns[-RECENT_TURNS:]]
-        shown = _fitting(wanted, EMBEDDED_CHARS if request.embedded else CHARS)
-
-        warnings = [] if request.has_critic else ["With no critic, the reply was not judged against the conversation."]
-        if unseen := len(wanted) - len(shown):
-            warnings.append(f"The reply was not reviewed against {unseen} of the earlier turns, for lack of room.")
+        older = [turn for turn in shown[:-RECENT_TURNS] if turn["role"] == "user"]
+        if older != shown[:-RECENT_TURNS]:
+            warnings.append(transcript.OLD_ANSWERS)
+        if not request.has_critic:
+            warnings.append("With no critic, the reply was not judged against the conversation.")
         requests = [*rules, *(turn["content"] for turn in turns if turn["role"] == "user"), request.inputs["task"]]
         return PreparedTask(
-            prompts.context(
-                rules, [wanted[i] for i in shown if i < len(older)], [wanted[i] for i in shown if i >= len(older)]
-            ),
+            prompts.context(older, shown[-RECENT_TURNS:]),
             warnings=warnings,
             notes={**request.inputs, "max_words": word_limit(requests), "has_history": bool(rules or turns)},
         )
@@ -62,20 +56,9 @@ class Chat(Recipe[Input, ChatNotes]):
 
 
 def _before_the_task(request: RunRequest) -> list[Turn]:
-    speakers = {"human": user, "ai": assistant}
-    turns = [speakers[m.type](str(m.text)) for m in request.messages if m.type in speakers and m.text]
+    turns = transcript.turns(request.messages)
     last = max((index for index, turn in enumerate(turns) if turn["role"] == "user"), default=None)
     return turns[:last] if last is not None and turns[last]["content"] == request.inputs["task"] else turns
-
-
-def _fitting(turns: list[Turn], room: int) -> list[int]:
-    """The indexes of the turns that fit: the last exchange, then the user's turns, then the rest; the latest first."""
-    kept = []
-    for index in sorted(range(len(turns)), key=lambda i: (i < len(turns) - 2 and turns[i]["role"] != "user", -i)):
-        if len(turns[index]["content"]) <= room:
-            room -= len(turns[index]["content"])
-            kept.append(index)
-    return sorted(kept)
 
 
 def create_chat_graph(

@@ -13,6 +13,7 @@ from redraft.graphs.summary.recipe import document_of, style_of
 from redraft.graphs.summary.starts import starts, whole_faults
 from redraft.graphs.summary.state import PartRequest, PartResult, SummaryState
 from redraft.graphs.summary.topics import by_topic
+from redraft.prompts import transcript
 from redraft.prompts.fence import paragraphs
 from redraft.runtime.checking import run_checks
 from redraft.runtime.node import NodeContext
@@ -64,6 +65,7 @@ def next_parts(state: SummaryState) -> list[Send]:
             "run": {**run, "inputs": {}, "context": "", "instructions": ""},
             "iteration": state["iteration"],
             "usage": state["usage"],
+            "messages": [message for message in state["messages"] if transcript.attachments([message])],
         }
 
     count = state["at_once"] if state["steps_left"] > STEPS_TO_FINISH else len(waiting)

@@ -3,6 +3,7 @@
 import operator
 from typing import Annotated
 
+from langchain_core.messages import AnyMessage
 from typing_extensions import TypedDict
 
 from redraft.graphs.summary.recipe import PartInput
@@ -33,6 +34,8 @@ class PartRequest(TypedDict):
     run: Run
     iteration: int
     usage: Usage
+    messages: list[AnyMessage]
+    """Those that have attachments."""
 
 
 class SummaryState(LoopState):
