@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from redraft.errors import UnavailableError as UnavailableError
     from redraft.errors import UnverifiedError as UnverifiedError
     from redraft.graphs.chat.recipe import create_chat_graph as create_chat_graph
+    from redraft.graphs.code.project.settings import Project as Project
     from redraft.graphs.code.recipe import create_code_graph as create_code_graph
     from redraft.graphs.compiled import ReflectionGraph as ReflectionGraph
     from redraft.graphs.extract.recipe import create_extract_graph as create_extract_graph
@@ -52,6 +53,7 @@ _HOMES = {
     "Journal": "memory",
     "Memory": "memory",
     "PreparedTask": "runtime.recipe",
+    "Project": "graphs.code.project.settings",
     "Recipe": "runtime.recipe",
     "ReflectionGraph": "graphs.compiled",
     "ReflectionMiddleware": "embedding.middleware",

@@ -5,6 +5,8 @@ import os
 import shutil
 import sys
 import sysconfig
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +22,12 @@ _SYSTEM = (
     *("/usr/share/zoneinfo", "/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types"),
     *("/nix/store", "/System/Library", "/opt/homebrew/Cellar", "/opt/homebrew/opt", "/usr/local/Cellar"),
     *(f"/home/linuxbrew/.linuxbrew/{folder}" for folder in ("Cellar", "lib", "opt")),
+)
+# What compilers and other runtimes read besides.
+_TOOLS = (
+    *(f"{prefix}/{folder}" for prefix in ("/usr", "/usr/local") for folder in ("bin", "include", "libexec", "share")),
+    *("/etc/group", "/etc/hosts", "/etc/nsswitch.conf", "/etc/os-release", "/etc/passwd"),
+    *("/etc/ssl/certs", "/etc/ssl/openssl.cnf"),
 )
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
@@ -55,6 +63,23 @@ sys.exit(sandlock.Sandbox(**json.loads(sys.argv[2])).run_interactive(sys.argv[3:
 """
 
 
+@dataclass(frozen=True)
+class Access:
+    """What a shell command is given, besides a scratch folder and the system's programs.
+
+    Args:
+        writable: A folder that the caller made for this purpose, and that outlives the run.
+        cwd: Where the command starts.
+        readable: Further files and folders that it may read.
+        environment: Further variables.
+    """
+
+    writable: Path
+    cwd: Path
+    readable: Sequence[str] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
 def candidates() -> list[str]:
     """The backends to try on this system, best first."""
     return {"linux": ["sandlock", "bubblewrap"], "darwin": ["sandbox-exec"]}.get(sys.platform, [])
@@ -72,6 +97,11 @@ def python_command(backend: str, program: str, *, memory_mb: int, disk_mb: int) 
     return [_PYTHON, "-S", "-P", "-B", "-c", prelude]
 
 
+def shell_command(line: str, *, disk_mb: int) -> list[str]:
+    """Memory is only measured: runtimes such as V8 and the JVM reserve far more than they use."""
+    return ["/bin/sh", "-c", f"ulimit -c 0; ulimit -f {int(disk_mb * 2**20 / 512)}\n{line}"]
+
+
 def environment(scratch: Path) -> dict[str, str]:
     return {
         "HOME": str(scratch),
@@ -85,49 +115,60 @@ def environment(scratch: Path) -> dict[str, str]:
     }
 
 
-def confine(backend: str, command: list[str], scratch: Path, *, max_processes: int) -> list[str]:
+def confine(backend: str, command: list[str], scratch: Path, access: Access | None, *, max_processes: int) -> list[str]:
+    """With no `access`, the command is this Python, which reads this environment's packages."""
+    wanted = [*_SYSTEM, *_TOOLS, *access.readable] if access else _readable()
+    readable = [path for path in dict.fromkeys(wanted) if Path(path).exists()]
+    writable = [str(scratch), str(access.writable)] if access else [str(scratch)]
+    cwd = str(access.cwd if access else scratch)
     match backend:
         case "sandlock":
-            return _sandlock(str(scratch), max_processes) + command
+            return _sandlock(readable, writable, cwd, max_processes) + command
         case "bubblewrap":
-            return _bubblewrap(str(scratch)) + command
+            return _bubblewrap(readable, writable, cwd, whole_system=bool(access)) + command
         case "sandbox-exec":
-            return _sandbox_exec(str(scratch)) + command
+            return _sandbox_exec(readable, writable, may_fork=bool(access)) + command
         case "none":
             return command
     raise ValueError(backend)
 
 
-def _sandlock(scratch: str, max_processes: int) -> list[str]:
+def _sandlock(readable: list[str], writable: list[str], cwd: str, max_processes: int) -> list[str]:
     policy = {
-        "fs_readable": [*_readable(), *_DEVICES],
-        "fs_writable": [scratch, "/dev/null"],
+        "fs_readable": [*readable, *_DEVICES],
+        "fs_writable": [*writable, "/dev/null"],
         "max_processes": int(max_processes),
         "extra_deny_syscalls": _METADATA_CALLS,
-        "cwd": scratch,
+        "cwd": cwd,
     }
     return [sys.executable, "-I", "-S", "-c", _SANDLOCK, json.dumps(_libraries()), json.dumps(policy)]
 
 
-def _bubblewrap(scratch: str) -> list[str]:
+def _bubblewrap(readable: list[str], writable: list[str], cwd: str, *, whole_system: bool) -> list[str]:
     program = shutil.which("bwrap")
     if program is None:
         raise FileNotFoundError("bwrap is not installed")
-    command = [program, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
-    command += ["--dev", "/dev", "--remount-ro", "/dev"]
-    for path in _readable():
-        command += ["--ro-bind", path, path]
-    return [*command, "--bind", scratch, scratch, "--remount-ro", "/", "--chdir", scratch, "--"]
+    command = [program, "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--dev", "/dev"]
+    if whole_system:  # Test suites expect these. The two that can be written are the scratch folder.
+        command += ["--proc", "/proc", "--remount-ro", "/proc"]
+        command += ["--bind", writable[0], "/dev/shm", "--bind", writable[0], "/tmp"]
+    for path in readable:
+        # A link below a mounted folder is there already, and cannot be mounted over.
+        if not any(path.startswith(f"{folder}/") for folder in readable):
+            command += ["--ro-bind", path, path]
+    for path in writable:
+        command += ["--bind", path, path]
+    return [*command, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd, "--"]
 
 
-def _sandbox_exec(scratch: str) -> list[str]:
+def _sandbox_exec(readable: list[str], writable: list[str], *, may_fork: bool) -> list[str]:
     def under(*paths: str) -> str:
         return " ".join(f"(subpath {json.dumps(os.path.realpath(path), ensure_ascii=False)})" for path in paths)
 
-    profile = f"""(version 1) (deny default)
+    profile = f"""(version 1) (deny default) {"(allow process-fork)" if may_fork else ""}
         (allow process-exec sysctl-read file-read-metadata) (allow signal (target self))
-        (allow file-read* file-map-executable (literal "/") {under(*_readable(), *_DEVICES, scratch)})
-        (allow file-write* {under(scratch, "/dev/null")})"""
+        (allow file-read* file-map-executable (literal "/") {under(*readable, *_DEVICES, *writable)})
+        (allow file-write* {under(*writable, "/dev/null")})"""
     return ["/usr/bin/sandbox-exec", "-p", profile]
 
 
@@ -150,4 +191,4 @@ def _readable() -> list[str]:
         str(Path(sys.base_prefix, "share", "zoneinfo")),
         sysconfig.get_path("stdlib"),
     ]
-    return [path for path in dict.fromkeys([*_SYSTEM, *python, *_libraries()]) if Path(path).exists()]
+    return [*_SYSTEM, *python, *_libraries()]

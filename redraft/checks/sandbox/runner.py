@@ -9,12 +9,14 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from redraft.checks.sandbox import backends
+from redraft.checks.sandbox.backends import Access
 from redraft.errors import InputError
 
 Limit = Literal["time", "memory", "processes", "output", "disk"]
@@ -37,7 +39,7 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class Sandbox:
-    """Where drafts run, and the caps on each run of a test file."""
+    """Where drafts run, and the caps on each run of a test file or command."""
 
     timeout: float = 10.0
     """Seconds on the clock."""
@@ -57,8 +59,13 @@ class Sandbox:
                 raise InputError(f"The sandbox's {name} must be a number above zero, not {value!r}.")
         _require_known(self.backend)
 
-    def resolve(self) -> str:
-        """Name the backend that runs will use, or raise `InputError` when none works here."""
+    def resolve(self, *, shell: bool = False) -> str:
+        """Name the backend that runs will use, or raise `InputError` when none works here.
+
+        Args:
+            shell: Whether it is for `run_shell`, which prefers bubblewrap. Real test suites change files' modes and
+                listen on the loopback address, and only bubblewrap can allow that safely.
+        """
         if os.name != "posix":
             raise InputError("Drafts can be run only on Linux and macOS. On Windows, use WSL 2.")
         wanted = self.backend
@@ -68,9 +75,10 @@ class Sandbox:
         if wanted == "none":
             return wanted
         faults = []
-        for backend in backends.candidates() if wanted == "auto" else [wanted]:
+        candidates = sorted(backends.candidates(), key=lambda name: shell and name != "bubblewrap")
+        for backend in candidates if wanted == "auto" else [wanted]:
             with _PROBING:
-                fault = _probe(backend)
+                fault = _probe(backend, shell)
             if fault is None:
                 return backend
             faults.append(f"{backend}: {fault}")
@@ -78,10 +86,37 @@ class Sandbox:
         raise InputError(f"No sandbox works here ({cause}). On Linux, install bubblewrap. {_OPT_OUT}")
 
     def run(self, program: str, files: Mapping[str, str] | None = None) -> Outcome:
-        """Run Python source in a new scratch folder that holds `files`."""
+        """Run Python source in a new scratch folder.
+
+        Args:
+            program: The source.
+            files: The text of the files that the folder holds, by name.
+        """
         backend = self.resolve()
         with _SLOTS:
             return _run(self, backend, program, files or {})
+
+    def run_shell(self, command: str, access: Access) -> Outcome:
+        """Run a shell command, with a new scratch folder as its home.
+
+        Args:
+            command: A line for `sh`.
+            access: Where it starts, and what it may read and write.
+        """
+        backend = self.resolve(shell=True)
+        with _SLOTS:
+            return _run(self, backend, command, {}, access)
+
+    def describe(self, limit: Limit) -> str:
+        """What happened to a run that met this cap, as the end of a sentence."""
+        cap = {
+            "time": f"time limit of {self.timeout:g} s",
+            "memory": f"memory limit of {self.memory_mb} MB",
+            "processes": f"limit of {self.max_processes} processes",
+            "output": f"output limit of {self.max_output} bytes",
+            "disk": f"disk limit of {self.disk_mb} MB",
+        }[limit]
+        return f"{'timed out' if limit == 'time' else 'was stopped'} at the {cap}"
 
 
 def _require_known(backend: str) -> None:
@@ -90,10 +125,12 @@ def _require_known(backend: str) -> None:
 
 
 @cache
-def _probe(backend: str) -> str | None:
+def _probe(backend: str, shell: bool) -> str | None:
     """Say why a backend does not work. Only a real run can tell: containers often forbid what it needs."""
     try:
-        outcome = _run(Sandbox(timeout=30), backend, "print('ready')", {})
+        with tempfile.TemporaryDirectory(prefix="redraft-") if shell else nullcontext("") as folder:
+            access = Access(Path(folder), Path(folder)) if shell else None
+            outcome = _run(Sandbox(timeout=30), backend, "echo ready" if shell else "print('ready')", {}, access)
     except (OSError, RuntimeError) as error:
         return str(error)
     if outcome.stdout.strip() == "ready":
@@ -101,12 +138,20 @@ def _probe(backend: str) -> str | None:
     return _last_line(outcome.stderr) or f"exit code {outcome.exit_code}"
 
 
-def _run(sandbox: Sandbox, backend: str, program: str, files: Mapping[str, str]) -> Outcome:
+def _run(
+    sandbox: Sandbox, backend: str, program: str, files: Mapping[str, str], access: Access | None = None
+) -> Outcome:
+    """`program` is a shell command if there is an `access`, and Python if not."""
     scratch = Path(tempfile.gettempdir()).resolve() / f"redraft-{uuid.uuid4().hex}"
-    python = backends.python_command(backend, program, memory_mb=sandbox.memory_mb, disk_mb=sandbox.disk_mb)
+    if access:
+        command = backends.shell_command(program, disk_mb=sandbox.disk_mb)
+    else:
+        command = backends.python_command(backend, program, memory_mb=sandbox.memory_mb, disk_mb=sandbox.disk_mb)
     order = asdict(sandbox) | {
-        "command": backends.confine(backend, python, scratch, max_processes=sandbox.max_processes),
-        "environment": backends.environment(scratch),
+        "command": backends.confine(backend, command, scratch, access, max_processes=sandbox.max_processes),
+        "environment": {**backends.environment(scratch), **(access.environment if access else {})},
+        "cwd": str(access.cwd if access else scratch),
+        "lent": str(access.writable) if access else None,
         "launchers": backends.LAUNCHERS.get(backend, 0),
         "scratch": str(scratch),
         "files": dict(files),

@@ -22,10 +22,12 @@ LINUX = sys.platform == "linux"
 PR_SET_CHILD_SUBREAPER = 36
 TICK = 0.05
 SPARE_TASKS = 512
+LENT_TICK = 2.0
+"""Seconds between measurements of a lent folder, which may hold many thousands of files."""
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.buffer.readline())
+    order = json.loads(sys.stdin.buffer.readline()) | {"started": time.time()}
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     if LINUX:
         # Orphans become this process's children, so a daemon cannot slip away.
@@ -37,16 +39,16 @@ def main() -> None:
         for name, text in order["files"].items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).write_bytes(text.encode(errors="replace"))
-        outcome = run(order, scratch)
+        outcome = run(order)
     finally:
         remove(scratch)
     print(json.dumps(outcome))
 
 
-def run(order: dict[str, Any], scratch: Path) -> dict[str, Any]:
+def run(order: dict[str, Any]) -> dict[str, Any]:
     child = subprocess.Popen(
         order["command"],
-        cwd=scratch,
+        cwd=order["cwd"],
         env=order["environment"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -66,7 +68,7 @@ def run(order: dict[str, Any], scratch: Path) -> dict[str, Any]:
 def watch(child: subprocess.Popen[bytes], output: dict[int, bytearray], order: dict[str, Any]) -> str | None:
     """Collect output until the command ends, or name the cap that it passed."""
     deadline = time.monotonic() + order["timeout"]
-    next_measure = time.monotonic() + TICK
+    next_measure, next_lent_measure = time.monotonic() + TICK, time.monotonic() + LENT_TICK
     pipes, lifeline = list(output), sys.stdin.fileno()
     while time.monotonic() < deadline:
         ended = child.poll() is not None
@@ -86,6 +88,10 @@ def watch(child: subprocess.Popen[bytes], output: dict[int, bytearray], order: d
             if limit := passed_cap(child.pid, order):
                 return limit
             next_measure = time.monotonic() + TICK
+        if order["lent"] and time.monotonic() >= next_lent_measure:
+            if holds_over(order["lent"], order["disk_mb"], since=order["started"]):
+                return "disk"
+            next_lent_measure = time.monotonic() + LENT_TICK
     return "time"
 
 
@@ -96,14 +102,20 @@ def passed_cap(child: int, order: dict[str, Any]) -> str | None:
         return "processes"
     if sum(map(resident_bytes, processes[order["launchers"] :])) > order["memory_mb"] * 2**20:
         return "memory"
+    return "disk" if holds_over(order["scratch"], order["disk_mb"]) else None
+
+
+def holds_over(top: str, megabytes: float, since: float = 0) -> bool:
+    """Whether the files that changed after the time `since` are larger than that in all."""
     size = 0
-    for folder, folders, files in os.walk(order["scratch"]):
+    for folder, folders, files in os.walk(top):
         for name in folders + files:
             with contextlib.suppress(OSError):
-                size += max(Path(folder, name).lstat().st_size, 4096)
-            if size > order["disk_mb"] * 2**20:
-                return "disk"
-    return None
+                status = os.lstat(f"{folder}/{name}")
+                size += max(status.st_size, 4096) if status.st_ctime >= since else 0
+            if size > megabytes * 2**20:
+                return True
+    return False
 
 
 def cap_tasks(max_processes: int) -> None:

@@ -9,7 +9,7 @@ from redraft.errors import InputError
 from redraft.graphs.code.doctests import find_examples
 from redraft.graphs.code.lint import check_lint
 from redraft.graphs.code.naming import renamed
-from redraft.graphs.code.running import Tally, run_tests
+from redraft.graphs.code.running import SuiteResult, run_tests
 from redraft.graphs.code.syntax import check_syntax, parse_tests
 from redraft.state.findings import CheckResult, Finding
 
@@ -23,16 +23,16 @@ def code_checks(*, task: str, tests: str | None, hidden_tests: str | None, sandb
 
     def visible(draft: str) -> CheckResult:
         run = partial(run_tests, sandbox=sandbox, task=task, tests=tests or "", examples=examples)
-        result = _in_full(tally := run(draft), "tests")
+        result = _in_full(suite := run(draft), "tests")
         calls = tests or "\n".join(source for source, _ in examples)
-        if tally.findings and (repair := renamed(draft, calls)) and run(repair).passed > tally.passed:
+        if suite.findings and (repair := renamed(draft, calls)) and run(repair).passed > suite.passed:
             return replace(result, repair=repair)
         return result
 
     def hidden(draft: str) -> CheckResult:
         return _count_only(run_tests(draft, sandbox, task=task, tests=hidden_tests or ""))
 
-    checks = [Check("syntax", check_syntax, gate=True), Check("lint", check_lint)]
+    checks = [Check("syntax", partial(check_syntax, task=task), gate=True), Check("lint", check_lint)]
     if tests is not None or examples:
         checks.append(Check("tests", visible))
     if hidden_tests is not None:
@@ -56,25 +56,25 @@ def advisory_tests(tests: str, sandbox: Sandbox) -> Check:
     return Check("model_tests", advise)
 
 
-def _in_full(tally: Tally, name: str) -> CheckResult:
-    findings = tally.findings[:MAX_FINDINGS]
-    if more := len(tally.findings) - len(findings):
+def _in_full(suite: SuiteResult, name: str) -> CheckResult:
+    findings = suite.findings[:MAX_FINDINGS]
+    if more := len(suite.findings) - len(findings):
         findings[-1] = replace(findings[-1], issue=f"{findings[-1].issue} ({more} more failed too.)")
     return CheckResult(
         findings,
-        share=tally.share,
-        evidence=f"{tally.passed} of {tally.total} tests passed.",
-        details={name: {"passed": tally.passed, "total": tally.total}},
+        share=suite.share,
+        evidence=f"{suite.passed} of {suite.total} tests passed.",
+        details={name: {"passed": suite.passed, "total": suite.total}},
     )
 
 
-def _count_only(tally: Tally) -> CheckResult:
+def _count_only(suite: SuiteResult) -> CheckResult:
     """Keep only numbers: any text from the run could quote a hidden test."""
     findings = []
-    if tally.findings:
-        failed = tally.total - tally.passed
-        issue = f"{failed} of {tally.total} hidden tests failed." if failed else "No hidden test ran."
+    if suite.findings:
+        failed = suite.total - suite.passed
+        issue = f"{failed} of {suite.total} hidden tests failed." if failed else "No hidden test ran."
         fix = "Solve the task for every input, not only for the examples shown."
         findings.append(Finding(issue, fix, kind="hidden_tests", subject="hidden tests"))
-    details = {"hidden_tests": {"passed": tally.passed, "total": tally.total}}
-    return CheckResult(findings, share=tally.share, details=details)
+    details = {"hidden_tests": {"passed": suite.passed, "total": suite.total}}
+    return CheckResult(findings, share=suite.share, details=details)

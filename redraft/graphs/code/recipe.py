@@ -1,7 +1,7 @@
 """Python that parses, has no real errors and passes its tests in a sandbox."""
 
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, Final, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any, Final, Unpack, overload
 
 from pydantic import Field
 
@@ -12,6 +12,8 @@ from redraft.graphs.code import prompts
 from redraft.graphs.code.checks import advisory_tests, code_checks
 from redraft.graphs.code.defects import defects
 from redraft.graphs.code.gold import passes_tests
+from redraft.graphs.code.project.recipe import SANDBOX, ProjectChange, ProjectInput
+from redraft.graphs.code.project.settings import Project
 from redraft.graphs.code.solutions import solution_in
 from redraft.graphs.code.syntax import parse_tests
 from redraft.graphs.compiled import ReflectionGraph
@@ -77,6 +79,7 @@ class Code(Recipe[CodeInput]):
         return defects(draft)
 
 
+@overload
 def create_code_graph(
     producer: Role | ModelLike | None = None,
     *,
@@ -84,15 +87,38 @@ def create_code_graph(
     hidden_tests: str | None = None,
     sandbox: Sandbox | None = None,
     **options: Unpack[Options],
-) -> ReflectionGraph[CodeInput, dict[str, Any]]:
-    """A graph that writes Python.
+) -> ReflectionGraph[CodeInput, dict[str, Any]]: ...
+@overload
+def create_code_graph(
+    producer: Role | ModelLike | None = None,
+    *,
+    project: Project | Mapping[str, Project],
+    sandbox: Sandbox | None = None,
+    **options: Unpack[Options],
+) -> ReflectionGraph[ProjectInput, dict[str, Any]]: ...
+def create_code_graph(
+    producer: Role | ModelLike | None = None,
+    *,
+    tests: str | None = None,
+    hidden_tests: str | None = None,
+    project: Project | Mapping[str, Project] | None = None,
+    sandbox: Sandbox | None = None,
+    **options: Unpack[Options],
+) -> ReflectionGraph[Any, dict[str, Any]]:
+    """A graph that writes one Python file or, given a project, a diff of that project's files.
 
     Args:
         producer: What writes the drafts. See `create_graph`.
         tests: The source of the tests, for runs that bring none.
         hidden_tests: The source of tests that no model sees, for runs that bring none.
+        project: The project to change, or several by name. A run's `project` input then picks one.
         sandbox: The limits under which drafts run.
         **options: The critic, checks, criteria, budgets and other settings that every graph takes.
     """
-    recipe = Code(sandbox or Sandbox(), bool(options.get("checks")), tests=tests, hidden_tests=hidden_tests)
-    return create_graph(recipe, producer, **options)
+    if project is None:
+        recipe = Code(sandbox or Sandbox(), bool(options.get("checks")), tests=tests, hidden_tests=hidden_tests)
+        return create_graph(recipe, producer, **options)
+    if tests is not None or hidden_tests is not None:
+        raise InputError("A project is judged by its own test command. Leave tests and hidden_tests out.")
+    projects = project if isinstance(project, Mapping) else {"default": project}
+    return create_graph(ProjectChange(projects, sandbox or SANDBOX), producer, **options)

@@ -34,7 +34,9 @@ _FIXES = {
 
 
 @dataclass
-class Tally:
+class SuiteResult:
+    """How a draft fared in one run of a test file."""
+
     passed: int = 0
     total: int = 0
     findings: list[Finding] = field(default_factory=list)
@@ -46,7 +48,7 @@ class Tally:
 
 def run_tests(
     draft: str, sandbox: Sandbox, *, tests: str, task: str = "", examples: Sequence[tuple[str, str]] = ()
-) -> Tally:
+) -> SuiteResult:
     token = secrets.token_hex(8)
     draft = normalise(draft)
     tests = "\n".join(source for source, _ in examples) if examples else normalise(tests)
@@ -62,8 +64,8 @@ def run_tests(
     return _count(events, draft)
 
 
-def _count(events: list[Event], draft: str) -> Tally:
-    tally = Tally()
+def _count(events: list[Event], draft: str) -> SuiteResult:
+    result = SuiteResult()
     waiting: set[str] = set()
     faults: list[Finding] = []
     running, stage, complete = "", "Loading the draft", True
@@ -78,31 +80,31 @@ def _count(events: list[Event], draft: str) -> Tally:
                 running = event["name"]
                 waiting.discard(event["key"])
             case "passed" | "skipped":
-                tally.passed += event["event"] == "passed"
-                tally.total += event["event"] == "passed"
+                result.passed += event["event"] == "passed"
+                result.total += event["event"] == "passed"
                 running = ""
             case "failed" | "aborted" if running:
-                tally.total += 1
-                tally.findings.append(_finding(f"`{running}`", running, event, draft))
+                result.total += 1
+                result.findings.append(_finding(f"`{running}`", running, event, draft))
                 running = ""
             case "fault" | "aborted":
                 faults.append(_finding(stage, stage.lower(), event, draft))
         complete = complete and event["event"] != "aborted"
 
     if not complete:
-        tally.total += len(waiting)
-    tally.findings = list(dict.fromkeys([*faults, *tally.findings]))
+        result.total += len(waiting)
+    result.findings = list(dict.fromkeys([*faults, *result.findings]))
     # What stopped the run, or cheated, matters more than a wrong value.
-    tally.findings.sort(key=lambda finding: finding.kind in ("wrong_result", "exception"))
-    if any(finding.kind == "tampering" for finding in tally.findings):
-        tally.passed = 0
-    if faults and tally.passed == tally.total:
-        tally.total += 1
-    if not tally.findings and "void" in seen:
+    result.findings.sort(key=lambda finding: finding.kind in ("wrong_result", "exception"))
+    if any(finding.kind == "tampering" for finding in result.findings):
+        result.passed = 0
+    if faults and result.passed == result.total:
+        result.total += 1
+    if not result.findings and "void" in seen:
         return _nothing_tested(seen["void"]["reason"])
-    if not tally.findings and not (tally.passed and seen["done"]["asserted"]):
+    if not result.findings and not (result.passed and seen["done"]["asserted"]):
         return _nothing_tested("all were skipped, or none was called, or none asserts anything")
-    return tally
+    return result
 
 
 def _finding(what: str, subject: str, failure: Event, draft: str) -> Finding:
@@ -112,23 +114,15 @@ def _finding(what: str, subject: str, failure: Event, draft: str) -> Finding:
     return Finding(issue, _FIXES.get(kind, ""), quote, kind=kind, subject=subject)
 
 
-def _nothing_tested(reason: str) -> Tally:
+def _nothing_tested(reason: str) -> SuiteResult:
     issue = f"No test ran: {reason}."
-    return Tally(findings=[Finding(issue, _FIXES["no_tests"], kind="no_tests", subject="the tests")])
+    return SuiteResult(findings=[Finding(issue, _FIXES["no_tests"], kind="no_tests", subject="the tests")])
 
 
 def _why_stopped(outcome: Outcome, sandbox: Sandbox) -> Event:
     if outcome.limit is None:
         return {"kind": "early_exit", "message": "the program exited or crashed before the tests finished"}
-    cap = {
-        "time": f"time limit of {sandbox.timeout:g} s",
-        "memory": f"memory limit of {sandbox.memory_mb} MB",
-        "processes": f"limit of {sandbox.max_processes} processes",
-        "output": f"output limit of {sandbox.max_output} bytes",
-        "disk": f"disk limit of {sandbox.disk_mb} MB",
-    }[outcome.limit]
-    verb = "timed out" if outcome.limit == "time" else "was stopped"
-    return {"kind": outcome.limit, "message": f"it {verb} at the {cap}"}
+    return {"kind": outcome.limit, "message": f"it {sandbox.describe(outcome.limit)}"}
 
 
 @cache

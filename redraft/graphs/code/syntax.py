@@ -1,16 +1,18 @@
 """Is it Python, and is it more than a placeholder?"""
 
 import ast
+import re
 import threading
 import warnings
 
 from redraft.errors import InputError
+from redraft.graphs.code.stubs import is_placeholder, only_passes, stubs
 from redraft.state.findings import CheckResult, Finding
 
 _WARNING_FILTERS = threading.Lock()
 
 
-def check_syntax(draft: str) -> CheckResult:
+def check_syntax(draft: str, task: str = "") -> CheckResult:
     try:
         tree = parse(draft)
     except SyntaxError as error:
@@ -18,10 +20,16 @@ def check_syntax(draft: str) -> CheckResult:
         issue = f"Line {line} is not valid Python: {error.msg}"
         fix = "Reply with complete, valid Python."
         return CheckResult([Finding(issue, fix, source_line(draft, line), kind="syntax_error")])
-    if all(map(_is_placeholder, tree.body)):
+    if all(map(is_placeholder, tree.body)):
         issue = "The draft is only a placeholder: it has no working code."
         return CheckResult([Finding(issue, "Write the whole solution.", kind="placeholder")])
-    return CheckResult()
+    asked, findings = set(re.findall(r"\w+", task.lower())), []
+    for name, function in stubs(tree).items():
+        # Whether the task wants a body is a guess from its words. The critic can rule that it does not.
+        if task and (function.name.lower() in asked or not only_passes(function)):
+            issue, quote = f"`{name}` has no working code.", source_line(draft, function.lineno)
+            findings.append(Finding(issue, "Write its body.", quote, kind="placeholder", subject=name, suspicion=True))
+    return CheckResult(findings)
 
 
 def parse_tests(source: str, name: str) -> None:
@@ -50,18 +58,3 @@ def parse(source: str) -> ast.Module:
             return ast.parse(source)
     except (ValueError, RecursionError, MemoryError) as error:
         raise SyntaxError(str(error) or "it is nested too deeply") from None
-
-
-def _is_placeholder(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Pass() | ast.Import() | ast.Expr(value=ast.Constant() | ast.Name()):
-            return True
-        case ast.ImportFrom(module=module):  # `from math import gcd` may be the whole answer.
-            return module in ("typing", "__future__")
-        case ast.Raise(exc=ast.expr() as error):
-            return ast.unparse(error).startswith("NotImplementedError")
-        case ast.ClassDef(bases=[_, *_], body=body):  # So may `class Missing(KeyError): pass`.
-            return any(isinstance(member, ast.FunctionDef) for member in body) and all(map(_is_placeholder, body))
-        case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
-            return all(map(_is_placeholder, body))
-    return False
