@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,7 +29,7 @@ class Section:
     arguments: Row = field(default_factory=dict)
     """Values for the options of the graph's own command."""
     inputs: Row = field(default_factory=dict)
-    """The task, and the inputs of a team's graph. A `Path` stands for that file's text."""
+    """The task, and the inputs that no option is named for. A `Path` stands for that file's text."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,18 @@ def read_config(path: str | Path | None = None) -> Config:
     try:
         return _config(found, tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        advice = "Put text in quotes, and a path with backslashes in 'single quotes'."
-        raise InputError(f"{found} is not valid TOML: {error}. {advice}") from None
+        raise InputError(f"{found} is not valid TOML: {error}. {_advice(text, str(error))}") from None
     except InputError as error:
         raise InputError(f"{found}: {error}") from None
+
+
+def _advice(text: str, error: str) -> str:
+    """Text that was pasted from a page or a document has spaces and quotes that only look like plain ones."""
+    if place := re.search(r"line (\d+), column (\d+)", error):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not character.isascii():
+            return f"The character there is a {unicodedata.name(character, 'special one').lower()}. Type a plain one."
+    return "Put text in quotes, and a path with backslashes in 'single quotes'."
 
 
 def _config(path: Path, values: Row) -> Config:
@@ -110,7 +119,8 @@ def _section(name: str, table: Row, config: Config) -> Section:
     for key, value in table.items():
         if option := options.get(key):
             section.arguments[option.name] = keys.argument(value, option, f"{place}.{key}", config.folder)
-        elif key == "task" or not (ready_made or key in keys.SETTINGS):
+        # Asking for a graph's inputs imports it, so that comes last. Those of a team's graph are checked on its use.
+        elif key not in keys.SETTINGS and (key == "task" or not ready_made or key in command().inputs):
             section.inputs[key] = keys.given_input(value, f"{place}.{key}", config.folder)
         else:
             rest[key] = value

@@ -67,7 +67,7 @@ def settings(table: Row, prefix: str, models: Collection[str], *, also: Iterable
     for role in values.keys() & set(ROLES):
         for name in values[role] if isinstance(values[role], list) else [values[role]]:
             if ":" not in name and name not in (*models, "local") and not (name == "none" and role in OPTIONAL_ROLES):
-                advice = nearest(name, models) or f" Add [models.{name}], or write PROVIDER:NAME."
+                advice = nearest(name, models) or " Write PROVIDER:NAME, or the NAME of a [models.NAME] table."
                 raise InputError(f"{prefix}{role} is {name!r}, which is not a model.{advice}")
     refuse_unknown(table.get("ceilings", ()), Limits.__annotations__, f"{prefix}ceilings.")
     if "remember" in values:

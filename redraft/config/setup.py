@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import fields, replace
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -46,7 +47,10 @@ class Setup:
         """`arguments` are those of the graph's own options that the caller gave."""
         self.config, self.name, self.section = config, name, config.section(name)
         self.arguments = self.section.arguments | (arguments or {})
-        launch = config.command(name)(**self.arguments)
+        command = config.command(name)
+        for key in self.arguments.keys() - signature(command).parameters.keys():
+            raise InputError(f"The {name} graph has no --{key}. `redraft {name} --help` lists its options.")
+        launch = command(**self.arguments)
         if unknown := self.section.inputs.keys() - {"task", *launch.inputs}:
             from redraft.config.keys import SETTINGS, refuse_unknown
 

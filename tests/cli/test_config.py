@@ -110,6 +110,13 @@ def test_criteria_and_checks_add_up_and_paths_start_at_the_file(redraft, team, p
         assert text in json.dumps(provider.requests[-1])
 
 
+def test_a_table_takes_an_input_under_its_own_name(redraft, team, provider):
+    provider.script = ["subject: Far too long a subject"]
+    team('model = "openai:house"\ncritic = "none"\n[graphs.marketing]\nfields = { subject = 10 }')
+    assert redraft("marketing", "Sell tea.").code == 1
+    assert redraft("marketing", "Sell tea.", "--field", "subject=40").code == 0
+
+
 def test_a_graph_in_the_file_is_a_command(redraft, team, provider):
     team("""
         [graphs.note]
@@ -124,6 +131,7 @@ def test_a_graph_in_the_file_is_a_command(redraft, team, provider):
     for command in (["note"], ["run", "note"]):
         assert json.loads(redraft(*command, "Tell them.", "--json").out)["graph"] == "note"
     assert "Never shout." in json.dumps(provider.requests[0])
+    assert "has no --input" in redraft("run", "ads", "Sell.", "--input", "banned=dear").err
     assert (redraft("ads", "Sell.").code, redraft("marketing", "Sell.").code) == (1, 0)
 
 
@@ -176,6 +184,7 @@ def test_a_server_takes_ceilings_and_offers_models_from_the_file_unless_its_vari
         ('checks = ["team_rules:singed"]', "has nothing called singed"),
         ('criteria = [{ text = "x", weigth = 2 }]', "Did you mean weight?"),
         ('[graphs.reflect]\nsource = "C:\\Users\\a.md"', "single quotes"),
+        ('model =\u00a0"local"', "no-break space"),
     ],
 )
 def test_a_mistake_names_the_file_and_the_key_and_never_a_secret(redraft, team, provider, tmp_path, text, message):
