@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from redraft.memory import Journal as Journal
     from redraft.memory import Memory as Memory
     from redraft.models.role import Role as Role
+    from redraft.models.spec import ModelSpec as ModelSpec
+    from redraft.models.spec import Price as Price
     from redraft.runtime.recipe import PreparedTask as PreparedTask
     from redraft.runtime.recipe import Recipe as Recipe
     from redraft.runtime.recipe import RunRequest as RunRequest
@@ -52,7 +54,9 @@ _HOMES = {
     "InputError": "errors",
     "Journal": "memory",
     "Memory": "memory",
+    "ModelSpec": "models.spec",
     "PreparedTask": "runtime.recipe",
+    "Price": "models.spec",
     "Project": "graphs.code.project.settings",
     "Recipe": "runtime.recipe",
     "ReflectionGraph": "graphs.compiled",

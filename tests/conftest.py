@@ -13,7 +13,18 @@ os.environ["LANGGRAPH_STRICT_MSGPACK"] = "true"
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
-PRIVATE = ("REDRAFT_", "OPENAI_", "GOOGLE_", "GEMINI_", "ANTHROPIC_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
+PRIVATE = (
+    "REDRAFT_",
+    "OPENAI_",
+    "GOOGLE_",
+    "GEMINI_",
+    "ANTHROPIC_",
+    "OLLAMA_",
+    "AZURE_",
+    "AWS_",
+    "LANGSMITH_",
+    "LANGCHAIN_",
+)
 
 
 @pytest.fixture(autouse=True)

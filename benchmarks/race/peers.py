@@ -9,7 +9,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_openai import ChatOpenAI
 
 from benchmarks.race.heat import Entry, Spent
-from redraft.models.clients import local_reply_tokens
+from redraft.models.embedded import local_reply_tokens
 from redraft.models.local import engine
 
 ATTEMPTS = 7

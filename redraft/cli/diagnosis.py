@@ -29,6 +29,7 @@ from redraft.models.role import as_model
 EXTRAS = {
     "local": "xllamacpp",
     "anthropic": "langchain_anthropic",
+    "aws": "langchain_aws",
     "ollama": "langchain_ollama",
     "duckdb": "duckdb",
     "postgres": "psycopg",

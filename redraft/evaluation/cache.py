@@ -3,15 +3,17 @@
 import hashlib
 import json
 import os
+import re
 import sqlite3
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, cast
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.load import dumpd
 from langchain_core.runnables import RunnableLambda
 
 from redraft.errors import InputError
@@ -19,12 +21,15 @@ from redraft.models.model import Call, ChatModel, Model
 from redraft.models.providers import default_spec
 from redraft.models.request import Reply, Request
 from redraft.models.role import ModelLike, Role, as_role
+from redraft.models.spec import ModelSpec, as_spec
 from redraft.runtime.options import Options
 from redraft.runtime.roles import as_list, panel_in
+from redraft.state.report import Usage
 
 BUSY_SECONDS = 30
 ENVIRONMENT = {
     "openai": ("OPENAI_BASE_URL",),
+    "azure_openai": ("AZURE_OPENAI_ENDPOINT",),
     "ollama": ("OLLAMA_HOST",),
     "local": ("REDRAFT_LOCAL_REPLY_TOKENS", "REDRAFT_LOCAL_WINDOW"),
 }
@@ -77,23 +82,36 @@ class Replies:
     def _behind(self, role: Role) -> Role:
         """A chain or an agent may act on the world, so it always runs."""
         source = role.model
-        if isinstance(source, str | BaseChatModel) and source != "none":
+        if isinstance(source, str | ModelSpec | BaseChatModel) and source != "none":
             return replace(role, model=_Cached(source, self))
         return role
+
+
+def _identity(source: str | ModelSpec | BaseChatModel) -> list[Any]:
+    """All about a model that decides its replies."""
+    if isinstance(source, BaseChatModel):
+        described = dumpd(source) if source.is_lc_serializable() else source.asdict()
+        # An object with no serial form is described by its repr, whose address differs in each process.
+        return [re.sub(r" at 0x\w+", "", json.dumps(described, sort_keys=True, default=repr))]
+    spec = as_spec(source)
+    own = [spec.base_url, json.dumps(dict(spec.settings), sort_keys=True, default=repr), repr(spec.price)]
+    environment = map(os.environ.get, ENVIRONMENT.get(str(spec).partition(":")[0], ()))
+    return [str(spec), *environment, *(own if spec.base_url or spec.settings or spec.price else ())]
 
 
 class _Cached(Model):
     loaded = False
 
-    def __init__(self, source: str | BaseChatModel, replies: Replies) -> None:
+    def __init__(self, source: str | ModelSpec | BaseChatModel, replies: Replies) -> None:
         self._model = model = ChatModel(source)
         self._replies = replies
         self.name, self.timeout, self.retried, self.embedded = model.name, model.timeout, model.retried, model.embedded
-        self.small = model.small
-        if isinstance(source, str):
-            self._identity = [model.name, *map(os.environ.get, ENVIRONMENT.get(model.name.partition(":")[0], ()))]
-        else:
-            self._identity = [source._get_llm_string()]  # What LangChain's own caches go by.
+        self.small, self.secrets = model.small, model.secrets
+        self._identity = _identity(source)
+
+    @property
+    def limit_key(self) -> Hashable:
+        return self._model.limit_key
 
     def load(self) -> None:
         self._model.load()
@@ -115,7 +133,8 @@ class _Cached(Model):
         def read(result: Any) -> Reply:
             reply = call.read(result)
             # The budget charges a reply's seconds, so only the copy for replay has any.
-            self._replies.put(key, replace(reply, usage={**reply.usage, "seconds": time.monotonic() - started}))
+            usage: Usage = {**reply.usage, "seconds": time.monotonic() - started}
+            self._replies.put(key, replace(reply, usage=usage, message=None))
             return reply
 
         return replace(call, read=read)

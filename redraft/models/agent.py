@@ -14,7 +14,7 @@ from langgraph.pregel import Pregel
 from pydantic import BaseModel
 
 from redraft.errors import InputError, ProviderError
-from redraft.models import replies
+from redraft.models import prices, replies
 from redraft.models.model import Call, Model
 from redraft.models.remote import as_local, is_remote
 from redraft.models.request import Reply, Request
@@ -53,10 +53,7 @@ class ModelCalls(BaseCallbackHandler):
         """`unseen` are the replies to count if no call was seen, as when the agent runs on a server."""
         total = no_usage()
         for message in [reply for _, reply in self.calls] or unseen:
-            usage = replies.usage_of(message, request)
-            if model := message.response_metadata.get("model_name"):
-                usage["cost"] = replies.price(usage, model)
-            total = add_usage(total, usage)
+            total = add_usage(total, replies.usage_of(message, request))
         return total
 
 
@@ -70,7 +67,7 @@ class Agent(Model):
         self._key = _input_key(runnable)
 
     def load(self) -> None:
-        replies.price(no_usage(), "")  # Reads the price list now, off the event loop.
+        prices.as_listed(prices.Tokens(), "")  # Reads the price list now, off the event loop.
         self.loaded = True
 
     def has_price(self) -> bool:

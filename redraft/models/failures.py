@@ -1,15 +1,36 @@
-"""What to do about a call that raised: wait and try again, or give up with one line."""
+"""What a call that raised means: wait and try again, give up on this request, or give up on them all."""
 
+import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Literal
+from typing import Any, Literal
 
-_DROPPED = {"ConnectionError", "TransportError", "APIConnectionError", "ClientConnectionError"}
-_KEY = re.compile(r"\b(?:sk-|AIza)[\w*.-]{8,}|(?<=Bearer )\S+|(?<=[?&]key=)[^&\s]+|(?<=://)[^/\s@]+(?=@)")
+from pydantic import ValidationError
+
+from redraft.errors import InputError
+
+_FATAL = {401, 402, 403, 404, "insufficient_quota", "authentication_error", "invalid_api_key"}
+_THROTTLED = {429, 529, "rate_limit_exceeded", "rate_limit_error", "overloaded_error", "throttlingexception"}
+_PASSING = {408, *range(500, 600), "server_error", "api_error", "internalserverexception", "modelstreamerrorexception"}
+_PASSING_TYPES = {"ConnectionError", "TransportError", "APIConnectionError", "ClientConnectionError", "HTTPClientError"}
+_FATAL_TYPES = {InputError.__name__, "NoCredentialsError", "DefaultCredentialsError", "TokenRetrievalError"}
+_FATAL_WORDS = re.compile(
+    r"API_KEY_INVALID|PerDay"  # Gemini: a 400, and a 429 that names a short wait although the day's quota is spent.
+    r"|credit balance is too low|specified API usage limits"  # Anthropic: both are a 400.
+    r"|Too many tokens per day|model identifier is invalid"  # Bedrock.
+)
+_REQUEST_WORDS = re.compile(
+    r"Request too large for"  # OpenAI: a 429, though no wait makes the request fit the limit for a minute.
+    r"|input was flagged"  # OpenRouter: a 403 for this one prompt.
+)
+_KEY = re.compile(
+    r"\b(?:sk-|AIza)[\w*.-]{8,}|(?<=Bearer )(?!token |auth[a-z]* )\S+|(?<=[?&]key=)[^&\s]+|(?<=://)[^/\s@]+(?=@)"
+)
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 
 
@@ -27,25 +48,40 @@ class Failure:
 
 def classify(error: BaseException) -> Failure:
     causes = list(_causes(error))
-    wait = next((delay for cause in causes if (delay := _retry_after(cause)) is not None), None)
-    statuses = {getattr(cause, name, None) for cause in causes for name in ("status_code", "code")}
-    if statuses & {401, 402, 403, 404, "insufficient_quota"}:
+    codes = {code for cause in causes for code in _codes(cause)}
+    types = {kind.__name__ for cause in causes for kind in type(cause).__mro__}
+    words = " ".join(f"{cause} {_body(cause)}" for cause in causes)
+    wait = next((seconds for cause in causes for seconds in _waits(cause) if math.isfinite(seconds)), None)
+    if _REQUEST_WORDS.search(words):
+        return Failure("request")
+    if codes & _FATAL or types & _FATAL_TYPES or _FATAL_WORDS.search(words):
         return Failure("fatal")
-    if statuses & {429, 529}:
+    if codes & _THROTTLED:
         return Failure("throttled", wait)
-    return Failure("passing", wait) if any(map(_transient, causes)) else Failure("request")
+    retryable = any(getattr(cause, "is_retryable", False) for cause in causes)
+    if retryable or codes & _PASSING or types & _PASSING_TYPES or "Event loop is closed" in words:
+        return Failure("passing", wait)
+    return Failure("request")
 
 
-def one_line(error: BaseException) -> str:
+def one_line(error: BaseException, secrets: Sequence[str] = ()) -> str:
     """The cause, with no key in it: providers echo the one that they reject."""
-    body = getattr(error, "body", None)
     text = str(error) or type(error).__name__
-    if isinstance(body, dict) and isinstance(body.get("message"), str):
-        text = f"HTTP {getattr(error, 'status_code', 'error')}: {body['message']}"
-    for name, value in os.environ.items():
-        if len(value) >= 8 and _SECRET_NAME.search(name):
-            text = text.replace(value, "***")
+    if isinstance(message := _body(error).get("message"), str):
+        status = next((code for code in _codes(error) if isinstance(code, int) and code >= 400), None)
+        text = f"HTTP {status}: {message}" if status else message
+    named = (value for name, value in os.environ.items() if _SECRET_NAME.search(name))
+    for secret in (*secrets, *named):
+        if len(secret) >= 8:
+            text = text.replace(secret, "***")
     return _KEY.sub("***", " ".join(text.split()))[:400]
+
+
+def refusal_of_settings(error: BaseException, secrets: Sequence[str] = ()) -> str:
+    """As `one_line`. Pydantic's own text would quote a piece of the client's arguments, which hold its key."""
+    if isinstance(error, ValidationError):
+        error = ValueError(" ".join(": ".join([*map(str, each["loc"]), each["msg"]]) for each in error.errors()))
+    return one_line(error, secrets)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -54,22 +90,50 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__
 
 
-def _transient(error: BaseException) -> bool:
-    status = getattr(error, "status_code", None) or getattr(error, "code", None)
-    if isinstance(status, int):
-        return (status in (408, 429) or status >= 500) and getattr(error, "code", None) != "insufficient_quota"
-    return getattr(error, "is_retryable", False) or any(kind.__name__ in _DROPPED for kind in type(error).__mro__)
+def _body(error: BaseException) -> Mapping[str, Any]:
+    """The provider's own account of the error. Each client keeps it somewhere else, or fails while it reads it."""
+    first, response = next(iter(error.args), None), getattr(error, "response", None)
+    for found in (getattr(error, "body", None), getattr(error, "details", None), response):
+        if isinstance(found, Mapping):
+            inner = found.get("error") or found.get("Error")
+            return inner if isinstance(inner, Mapping) else found
+    with suppress(Exception):  # An error inside an HTTP 200, if the response has been read and is JSON.
+        inner = response.json()["error"]  # type: ignore[union-attr]
+        return inner if isinstance(inner, Mapping) else {"message": str(inner)}
+    if isinstance(first, Mapping):
+        return first
+    return {name: getattr(first, name) for name in ("code", "message") if hasattr(first, name)}
 
 
-def _retry_after(error: BaseException) -> float | None:
-    header = getattr(getattr(error, "response", None), "headers", {}).get("retry-after")
-    if not header:
-        return None
-    try:
-        return max(0.0, float(header))
-    except ValueError:
-        pass
-    try:
-        return max(0.0, (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds())
-    except (TypeError, ValueError):
-        return None
+def _codes(error: BaseException) -> Iterator[int | str]:
+    """Every HTTP status and error code that it carries."""
+    body, response = _body(error), getattr(error, "response", None)
+    for code in (
+        getattr(error, "status_code", None),
+        getattr(error, "code", None),
+        getattr(response, "status_code", None),
+        _boto_metadata(error).get("HTTPStatusCode"),
+        *map(body.get, ("code", "Code", "type")),
+    ):
+        if isinstance(code, int | str):
+            yield int(code) if isinstance(code, int) or code.isdecimal() else code.lower()
+
+
+def _waits(error: BaseException) -> Iterator[float]:
+    """Each wait that the provider asked for, in seconds, the most exact first."""
+    response = getattr(error, "response", None) or getattr(error, "raw_response", None)
+    headers = getattr(response, "headers", None) or _boto_metadata(error).get("HTTPHeaders", {})
+    with suppress(KeyError, ValueError):
+        yield max(0.0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        yield max(0.0, float(headers["retry-after"]))
+    with suppress(KeyError, TypeError, ValueError):
+        yield max(0.0, (parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)).total_seconds())
+    if delay := re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", str(_body(error))):  # Google's RetryInfo.
+        yield float(delay[1])
+
+
+def _boto_metadata(error: BaseException) -> Mapping[str, Any]:
+    response = getattr(error, "response", None)
+    metadata: Mapping[str, Any] = response.get("ResponseMetadata", {}) if isinstance(response, Mapping) else {}
+    return metadata

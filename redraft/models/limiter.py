@@ -91,7 +91,8 @@ class RowCalls:
     def failed(self, pace: Pace, failure: Failure, message: str) -> None:
         self.provider_error = message
         pace.failures += failure.transient
-        silent = failure.kind == "throttled" and time.monotonic() - pace.last_reply >= self.limiter.patience
+        silence = time.monotonic() - pace.last_reply + (failure.wait or 0)
+        silent = failure.kind == "throttled" and silence >= self.limiter.patience
         if failure.kind == "fatal" or silent or pace.failures >= FAILURES_IN_A_ROW:
             self.limiter.fatal = self.limiter.fatal or message
 

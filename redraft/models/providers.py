@@ -1,87 +1,124 @@
-"""What differs between providers, as data, and the spec strings that name them."""
+"""Reads a spec, and builds the LangChain client that it names."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import re
+from difflib import get_close_matches
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
+from langchain_core.utils import get_pydantic_field_names
+
 from redraft.errors import InputError, missing_extra
+from redraft.models.failures import refusal_of_settings
 from redraft.models.local import weights
+from redraft.models.quirks import PROVIDERS, UNLISTED, Provider, listed_as
 from redraft.models.spec import ModelSpec, as_spec
 
-
-@dataclass(frozen=True)
-class Provider:
-    module: str
-    client: str
-    keys: tuple[str, ...] = ()
-    default_model: str = ""
-    extra: str = ""
-    price_list: str | None = None
-    """Its name in genai-prices. `None`: it runs on the user's machine, for nothing."""
-    timeout: float = 180
-    # The loop retries, inside the time budget, so the clients must not.
-    arguments: Mapping[str, Any] = field(default_factory=lambda: {"max_retries": 0})
-
-
-PROVIDERS = {
-    "openai": Provider("langchain_openai", "ChatOpenAI", ("OPENAI_API_KEY",), "gpt-6.1-terra", price_list="openai"),
-    "google_genai": Provider(
-        "langchain_google_genai",
-        "ChatGoogleGenerativeAI",
-        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-        "gemini-flash-latest",
-        price_list="google",
-        arguments={"max_retries": 1},  # This client counts attempts.
-    ),
-    "anthropic": Provider(
-        "langchain_anthropic",
-        "ChatAnthropic",
-        ("ANTHROPIC_API_KEY",),
-        "claude-sonnet-5-6",
-        extra="anthropic",
-        price_list="anthropic",
-    ),
-    "ollama": Provider(
-        "langchain_ollama", "ChatOllama", extra="ollama", timeout=900, arguments={"client_kwargs": {"timeout": 3600}}
-    ),
-    "local": Provider("xllamacpp", "", extra="local", timeout=1800),
-}
+NO_KEY = "unused"
+"""For a server that asks for no key, since its client still does."""
 
 
 def default_spec() -> str:
     """`REDRAFT_MODEL`, else the provider whose key is set, else the embedded engine."""
-    keyed = (f"{name}:{p.default_model}" for name, p in PROVIDERS.items() if _has_key(p))
+    keyed = (f"{name}:{p.default_model}" for name, p in PROVIDERS.items() if p.default_model and _has_key(p))
     return os.environ.get("REDRAFT_MODEL") or next(keyed, "local")
 
 
 def parse_spec(given: str | ModelSpec) -> tuple[str, str]:
-    """The provider and the model's name. Refuses, offline, whatever cannot work."""
-    own = as_spec(given)
-    spec = own.spec
-    prefix, _, name = spec.strip().partition(":")
-    if prefix not in PROVIDERS:
-        raise InputError(
-            f"Unknown provider in the model {spec!r}. Use PROVIDER:NAME with one of: {', '.join(PROVIDERS)}."
-        )
+    """The provider, if it is a listed one, and the model's name. Refuses whatever cannot work, and calls no model."""
+    spec = as_spec(given)
+    if spec.api_key_env and not os.environ.get(spec.api_key_env):
+        raise InputError(f"{spec} needs a key. Set {spec.api_key_env}.")
+    prefix, _, name = str(spec).partition(":")
+    if prefix not in PROVIDERS:  # LangChain knows more providers, and can tell some from a bare name.
+        client = connect("", "", spec)
+        _refuse_misspelt(type(client), spec)
+        name = model_name(client)
+        return listed_as(type(client)) if name == str(spec) else "", name
     provider = PROVIDERS[prefix]
-    if provider.extra and not find_spec(provider.module):
-        raise missing_extra(provider.extra)
+    if not find_spec(provider.module):
+        if provider.extra:
+            raise missing_extra(provider.extra)
+        raise InputError(f"{spec} needs its client. Run: pip install {provider.module.replace('_', '-')}")
     if prefix == "local":
         weights.validate(name)
-    elif not name:
-        raise InputError(f"The model {spec!r} has no name. Use {prefix}:NAME.")
-    if own.api_key_env and not os.environ.get(own.api_key_env):
-        raise InputError(f"{spec} needs a key. Set {own.api_key_env}.")
-    keyed = own.api_key_env or (prefix == "openai" and (own.base_url or compatible_server()))
-    if provider.keys and not _has_key(provider) and not keyed:
-        raise InputError(f"{spec} needs a key. Set {provider.keys[0]}, or use the model 'local'.")
+        if spec.base_url or spec.api_key_env or spec.settings:
+            raise InputError(f"{spec} runs in this process, and takes no endpoint, key or client settings.")
+        return prefix, name
+    if not name:
+        raise InputError(f"The model {str(spec)!r} has no name. Use {prefix}:NAME.")
+    if spec.settings:
+        _refuse_misspelt(getattr(import_module(provider.module), provider.client), spec)
+    _refuse_incomplete(prefix, spec)
     return prefix, name
 
 
-def compatible_server() -> str | None:
-    return os.environ.get("OPENAI_BASE_URL") or None
+def connect(prefix: str, name: str, spec: ModelSpec) -> BaseChatModel:
+    from langchain.chat_models import init_chat_model
+
+    try:
+        client: BaseChatModel = init_chat_model(f"{prefix}:{name}" if prefix else str(spec), **_arguments(prefix, spec))
+    except Exception as error:  # Each client has its own errors for a missing package or a setting that it rejects.
+        if "Unable to infer model provider" in str(error):
+            near = get_close_matches(re.split("[:/]", str(spec))[0], PROVIDERS, n=1)
+            hint = f"Did you mean {near[0]}:NAME?" if near else f"Use PROVIDER:NAME, as with: {', '.join(PROVIDERS)}."
+            raise InputError(f"Unknown provider in the model {str(spec)!r}. {hint}") from None
+        raise InputError(f"{spec} cannot be set up: {refusal_of_settings(error, spec.secrets())}") from None
+    return client
+
+
+def model_name(client: BaseChatModel) -> str:
+    names = (getattr(client, field, None) for field in ("model_name", "model", "model_id", "deployment_name"))
+    return next((name for name in names if name and isinstance(name, str)), "")
+
+
+def compatible_server(prefix: str, spec: ModelSpec) -> str | None:
+    """The address of the server that `openai:` stands for, if it is not OpenAI's own."""
+    found = spec.base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    return found if found and prefix == "openai" else None
+
+
+def _arguments(prefix: str, spec: ModelSpec) -> dict[str, Any]:
+    provider = PROVIDERS.get(prefix, UNLISTED)
+    arguments = dict(provider.arguments)
+    if url := compatible_server(prefix, spec):
+        arguments |= {"base_url": url, "use_responses_api": False}
+    if spec.base_url:
+        arguments[provider.url_argument] = spec.base_url
+    keyless = provider.keys and not _has_key(provider) and not _signs_in_to_vertex(spec)
+    if spec.api_key_env:
+        arguments["api_key"] = os.environ[spec.api_key_env]
+    elif keyless or (url and spec.base_url):  # Another company's server must not be sent OpenAI's key.
+        arguments["api_key"] = NO_KEY
+    for key, value in spec.settings.items():
+        both_tables = isinstance(value, dict) and isinstance(arguments.get(key), dict)
+        arguments[key] = arguments[key] | value if both_tables else value
+    return arguments
+
+
+def _refuse_incomplete(prefix: str, spec: ModelSpec) -> None:
+    provider = PROVIDERS[prefix]
+    own = spec.api_key_env or spec.base_url or compatible_server(prefix, spec) or "api_key" in spec.settings
+    if provider.keys and not (_has_key(provider) or own or _signs_in_to_vertex(spec)):
+        raise InputError(f"{spec} needs a key. Set {provider.keys[0]}, or use the model 'local'.")
+    arguments = _arguments(prefix, spec)
+    for argument, variable in provider.needs.items():
+        if not arguments.get(argument) and not os.environ.get(variable):
+            raise InputError(f"{spec} needs its {argument}. Set {variable}, or give it in the model's settings.")
+
+
+def _refuse_misspelt(client: type[BaseChatModel], spec: ModelSpec) -> None:
+    """Clients pass an unknown setting on to the provider, or drop it. So only a near miss is surely a mistake."""
+    known = get_pydantic_field_names(client)
+    for key in spec.settings.keys() - known:
+        if near := get_close_matches(key, known, n=1, cutoff=0.85):
+            raise InputError(f"{key} is not a setting of {spec}. Did you mean {near[0]}?")
+
+
+def _signs_in_to_vertex(spec: ModelSpec) -> bool:
+    return any(spec.settings.get(name) for name in ("vertexai", "project", "credentials"))
 
 
 def _has_key(provider: Provider) -> bool:

@@ -27,6 +27,8 @@ class Request:
     """LangChain content blocks, such as images and files. They go with the first user turn."""
     context: Any = field(default=None, compare=False)
     """The caller's context, for an agent's tools."""
+    opening: str = field(default="", compare=False)
+    """The start of the first user turn, if later requests will repeat it. A provider may cache up to there."""
     stream: bool = field(default=False, compare=False)
     """Whether the caller is shown the reply's tokens as they come."""
     timeout: float | None = field(default=None, compare=False)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 
@@ -12,6 +11,7 @@ from redraft.errors import InputError
 from redraft.models.agent import Agent
 from redraft.models.model import ChatModel, Model
 from redraft.models.spec import ModelSpec
+from redraft.models.wrappers import chat_models_in
 
 ModelLike: TypeAlias = str | ModelSpec | Runnable[Any, Any] | Model
 
@@ -51,7 +51,7 @@ class ResolvedRole:
 def as_model(source: ModelLike) -> Model:
     if isinstance(source, Model):
         return source
-    if isinstance(source, str | ModelSpec | BaseChatModel):
+    if isinstance(source, str | ModelSpec) or (isinstance(source, Runnable) and chat_models_in(source)):
         return ChatModel(source)
     if isinstance(source, Runnable):
         return Agent(source)

@@ -1,6 +1,7 @@
 """A model's spec together with its own endpoint, key, client settings and price."""
 
 import math
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -62,6 +63,11 @@ class ModelSpec:
 
     def __str__(self) -> str:
         return self.spec.strip()
+
+    def secrets(self) -> list[str]:
+        """The keys that no message may repeat."""
+        keys = os.environ.get(self.api_key_env or ""), self.settings.get("api_key")
+        return [key for key in keys if key and isinstance(key, str)]
 
 
 def as_spec(given: str | ModelSpec) -> ModelSpec:

@@ -128,7 +128,10 @@ def _prepared(run: Run, state: LoopState, loop: LoopConfig) -> Run:
     if run["settings"]["cost_budget"] is not None:
         for role in loop.roles(run).values():
             if not role.model.has_price():
-                raise InputError(f"No price is known for {role.model.name}. Use a token budget, not a cost budget.")
+                raise InputError(
+                    f"No price is known for {role.model.name}. Give the model a price, in redraft.toml or a ModelSpec, "
+                    "or use a token budget, not a cost budget."
+                )
     checks_only = prepared.checks_suffice and loop.critic_is_idle(run)
     return {
         **run,

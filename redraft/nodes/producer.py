@@ -38,14 +38,17 @@ async def producer(state: LoopState, node: NodeContext) -> Update:
 def request_for(writer: ResolvedRole, state: LoopState, node: NodeContext) -> Request:
     run, recipe, is_agent = state["run"], node.loop.recipe, isinstance(writer.model, Agent)
     output_type = None if is_agent else node.loop.output_type(state["iterations"])
+    opening = prompts.request(run, state["guidance"])
     turns = conversation(
         prompts.system(recipe.brief, writer.instructions, run),
-        user(prompts.request(run, state["guidance"])),
+        user(opening),
         user(prompts.tool_results(_given_calls(state) if is_agent else _calls_so_far(state))),
         user(prompts.typed(output_type.json_schema()) if output_type else ""),
         *state["producer_history"],
     )
-    return Request(turns, language=recipe.language, sample=_sample(state), stream=node.loop.streams_drafts)
+    return Request(
+        turns, language=recipe.language, sample=_sample(state), opening=opening, stream=node.loop.streams_drafts
+    )
 
 
 def drafted(reply: Reply, calls: list[ToolCall], state: LoopState, node: NodeContext, *, as_is: bool = False) -> Update:

@@ -42,8 +42,6 @@ class Meter(BaseCallbackHandler):
         generation = response.generations[0][0]
         message = generation.message if isinstance(generation, ChatGeneration) else AIMessage(generation.text)
         usage = replies.usage_of(message, Request([user(self._prompts.pop(run_id, ""))]))
-        if model := message.response_metadata.get("model_name"):
-            usage["cost"] = replies.price(usage, model)
         self._usage = add_usage(self._usage, usage)
         self._budget.charge(usage)
 

@@ -115,6 +115,8 @@ class NodeContext:
                 await self.unmetered(model.load)
         limit, left = self._run["settings"]["call_timeout"] or model.timeout, self.budget.seconds_left()
         timeout = limit if left is None else min(limit, left)
+        if self._run["settings"]["max_iterations"] == 1:  # To write to a cache costs extra, and nothing would read it.
+            request = replace(request, opening="")
         call = model.call(replace(request, timeout=timeout + 1), speaker.temperature)
         try:
             result = await self._wait.invoke(call.runnable, call.input, timeout, config=self._config(role, request))

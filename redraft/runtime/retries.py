@@ -37,7 +37,7 @@ class Retries:
         except (Stopped, GraphBubbleUp):
             raise
         except Exception as error:
-            cause = f"gave no reply in {error}." if isinstance(error, Expired) else f"failed: {one_line(error)}"
+            cause = f"gave no reply in {error}." if isinstance(error, Expired) else f"failed: {self._line(error)}"
             message = f"The {self._role} ({self._model.name}) {cause}"
             if self._row:
                 self._row.failed(self._pace, self._failure, message)
@@ -70,6 +70,9 @@ class Retries:
             with self._budget.paused():
                 await self._sleep(seconds)
 
+    def _line(self, error: BaseException) -> str:
+        return one_line(error, self._model.secrets)
+
     def _queued(self) -> bool:
         """In a batch, "slow down" is caused by the other rows, so it uses neither this row's attempts nor its time."""
         return self._row is not None and self._failure.kind == "throttled"
@@ -90,7 +93,7 @@ class Retries:
             return True
         if (left := self._budget.seconds_left()) is not None and state.upcoming_sleep >= left:
             assert state.outcome
-            message = f"No time to retry: {one_line(state.outcome.exception() or Expired())}"
+            message = f"No time to retry: {self._line(state.outcome.exception() or Expired())}"
             if self._row:
                 self._row.provider_error = message
             raise Stopped("time_budget", message)

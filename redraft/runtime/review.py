@@ -1,6 +1,5 @@
 """Puts one draft before each critic. It may call tools first, and is asked once more if its answer is unusable."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -99,12 +98,7 @@ class _Review:
         own = self.node.loop.recipe.critic_tools(self.state["run"]["inputs"], self.draft["draft"])
         tools = {} if self.role.model.embedded else {tool.name: tool for tool in (*own, *self.role.tools)}
         while tools and len(self.calls) < TOOL_CALLS:
-            try:
-                reply = await self._ask(list(tools.values()))
-            except Stopped as stop:
-                if not re.search("tool|function", stop.halt["error"] or "", re.IGNORECASE):
-                    raise
-                break  # The server takes no tools.
+            reply = await self._ask(list(tools.values()))
             if not reply.wanted_tools:
                 return reply
             for wanted in reply.wanted_tools[: TOOL_CALLS - len(self.calls)]:
@@ -117,11 +111,13 @@ class _Review:
         # Results are shown as text, which every provider takes, with or without the tools that gave them.
         offer = critic.tools_offered(TOOL_CALLS - len(self.calls)) if tools else ""
         system, turns = self._prompt(paragraphs(critic.findings_of_tools(self.calls, "You"), offer))
+        opening = turns[0]["content"]
         turns = conversation(system, *turns, user(problem and critic.ask_again(problem)))
         schemas = [convert_to_openai_tool(tool) for tool in tools]
         # Two critics on one model must not be served each other's cached reply.
         sample = self.place * ATTEMPTS + bool(problem)
-        return await self.node.ask("critic", self.role, Request(turns, schema, sample=sample, tools=schemas))
+        request = Request(turns, schema, sample=sample, tools=schemas, opening=opening)
+        return await self.node.ask("critic", self.role, request)
 
     def _prompt(self, tools: str) -> tuple[str, list[Turn]]:
         state, draft, recipe = self.state, self.draft, self.node.loop.recipe

@@ -7,18 +7,14 @@ import time
 import pytest
 
 from redraft import InputError, Role, create_reflection_graph
-from redraft.models.providers import PROVIDERS, default_spec
+from redraft.models.providers import default_spec
+from redraft.models.quirks import PROVIDERS
 from redraft.runtime import retries
 from redraft.testing import verdict
 from tests.provider_server import Answer, turns
 
-HOSTED = ["openai:gpt-5.4-mini", "google_genai:gemini-3.1-pro-preview", "anthropic:claude-sonnet-4-6"]
+HOSTED = ["openai:gpt-4.1-mini", "google_genai:gemini-3.1-pro-preview", "anthropic:claude-sonnet-4-6"]
 every_provider = pytest.mark.parametrize("spec", [*HOSTED, "ollama:llama3"])
-
-
-@pytest.fixture(autouse=True)
-def no_backoff(monkeypatch):
-    monkeypatch.setattr(retries, "BACKOFF", lambda state: 0)
 
 
 def run(spec, task="Say hi.", **options):
