@@ -31,7 +31,7 @@ lock: $(BIN)/uv
 		--no-header --no-annotate --output-file requirements.lock
 
 EXTRAS_local := local
-EXTRAS_all := anthropic,aws,duckdb,local,ollama,postgres,server,dev
+EXTRAS_all := anthropic,aws,duckdb,local,mysql,ollama,postgres,server,dev
 
 # With bytecode, because the sandbox cannot write it and would compile each library on every run.
 .venv/%.installed: pyproject.toml requirements.lock | $(BIN)/uv

@@ -16,7 +16,6 @@ from sqlglot import exp, parse_one
 
 from redraft.graphs.sql.checks import probe_query, run_query
 from redraft.graphs.sql.database import Database
-from redraft.graphs.sql.query import Query
 
 
 def blockers(database, sql, question):
@@ -171,7 +170,7 @@ def main(options, scratch):
     for name, rewrite in REWRITES.items():
         rng = random.Random(options.seed)
         for question in sound.values():
-            query = Query(question.gold, "sqlite", declared[question.path].snapshot().catalog)
+            query = declared[question.path].query(question.gold)
             if not rewrite(query, rng):
                 continue
             sql = query.tree.sql("sqlite")

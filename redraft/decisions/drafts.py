@@ -21,7 +21,7 @@ _CHANGE_LIST = re.compile(
 )
 _ALIASES = {
     "python": {"py", "python3", "py3"},
-    "sql": {"sqlite", "postgres", "postgresql", "pgsql", "psql", "duckdb"},
+    "sql": {"sqlite", "postgres", "postgresql", "pgsql", "psql", "duckdb", "mysql", "mariadb"},
     "json": {"jsonc", "json5"},
 }
 

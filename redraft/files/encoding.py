@@ -10,13 +10,19 @@ _ENCODINGS = [
 ]
 
 
-def decode(data: bytes) -> str:
-    """The text, with `\\n` for every line end and no byte order mark. Nothing else is changed."""
+def encoding_of(data: bytes) -> str:
+    """The encoding of a file, or of one that starts with these bytes."""
     import chardet
 
     encoding = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise UnreadableError("is not text. Give a text file, a PDF or a DOCX.")
+    return "utf-8" if encoding == "ascii" else encoding
+
+
+def decode(data: bytes) -> str:
+    """The text, with `\\n` for every line end and no byte order mark. Nothing else is changed."""
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:

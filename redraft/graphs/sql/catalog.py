@@ -13,10 +13,17 @@ class Column:
     name: str
     type: str = ""
     comment: str = ""
+    labels: tuple[str, ...] = ()
+    """An enum's values. They are kept out of `type`, since they may have to stay out of prompts."""
 
     @property
     def is_text(self) -> bool:
         return bool(re.search(r"^$|char|text|clob|string|enum", self.type, re.I)) and "[" not in self.type
+
+
+def enum_labels(definition: str) -> tuple[str, ...]:
+    """The values in a type such as `ENUM('a', 'b')`."""
+    return tuple(label.replace("''", "'") for label in re.findall(r"'((?:[^']|'')*)'", definition))
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,10 @@ class Table:
     primary_key: tuple[str, ...] = ()
     unique_keys: list[tuple[str, ...]] = field(default_factory=list)
     foreign_keys: list[ForeignKey] = field(default_factory=list)
+    caveats: dict[str, str] = field(default_factory=dict)
+    """What was assumed in reading a file: by column, and under "" for the whole table."""
+    maybe_totals: dict[int, int] = field(default_factory=dict)
+    """The id of each row of a file that may be a total of other rows, with its line."""
 
     def __str__(self) -> str:
         return f"{self.schema}.{self.name}" if self.needs_schema else self.name

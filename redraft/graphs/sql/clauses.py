@@ -26,6 +26,16 @@ def conditions(select: exp.Expr) -> list[exp.Expr]:
     return [part for clause in clauses for part in conjuncts(clause)]
 
 
+def branches(select: exp.Expr) -> list[exp.Expr]:
+    """Each WHEN of a CASE with no operand, and each FILTER's WHERE. The condition is its `this`."""
+    whens = [
+        when
+        for when in find_all_in_scope(select, exp.If)
+        if not (when.arg_key == "ifs" and when.parent and when.parent.this)
+    ]
+    return [*whens, *(call.expression for call in find_all_in_scope(select, exp.Filter))]
+
+
 def filters(select: exp.Expr, alias: str) -> list[exp.Expr]:
     """The conditions that a row of one source must meet. An outer join's ON does not bind its kept side."""
     kept = []

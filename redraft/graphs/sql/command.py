@@ -12,7 +12,10 @@ from redraft.variables import mapping_in
 
 def sql(
     db: Annotated[
-        str | None, Option(metavar="PATH_OR_URL", help="SQLite, DuckDB, CSV, Parquet, a folder, or a PostgreSQL URL.")
+        str | None,
+        Option(
+            metavar="PATH_OR_URL", help="SQLite, DuckDB, CSV, Excel, Parquet, a folder, or a PostgreSQL or MySQL URL."
+        ),
     ] = None,
     conventions: Annotated[Path | None, Option(metavar="FILE", help="House rules, in plain words.")] = None,
     examples: Annotated[Path | None, Option(metavar="FILE", help="Queries known to be right.")] = None,
@@ -22,12 +25,15 @@ def sql(
     query_timeout: Annotated[float, Option(metavar="S", help="Seconds for the query, and for its probes.")] = 5,
     max_rows: Annotated[int, Option(metavar="N", help="The most rows to fetch.")] = 1000,
     no_row_values: Annotated[bool, Option("--no-row-values", help="Show no stored value to any model.")] = False,
+    today: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The date to take as today.")] = None,
+    export_rows: Annotated[int, Option(metavar="N", min=1, help="The most rows that --export may write.")] = 10_000_000,
+    export_timeout: Annotated[float, Option(metavar="S", min=0.001, help="Seconds that --export may take.")] = 600,
 ) -> Launch:
     """Answer a question with SQL that is run, and probed for wrong numbers."""
-    inputs = {"conventions": read(conventions), "examples": read(examples), "waive": waive}
+    inputs = {"conventions": read(conventions), "examples": read(examples), "waive": waive, "today": today}
     from redraft.graphs.launch import without_password
     from redraft.graphs.sql.preview import preview
-    from redraft.graphs.sql.recipe import create_sql_graph
+    from redraft.graphs.sql.recipe import Sql, create_sql_graph
 
     # Inputs are stored in checkpoints, so each database goes by a name that has no password in it.
     targets = {without_password(db): db} if db else {}
@@ -53,7 +59,16 @@ def sql(
         details = report["details"]
         return f"{details['explanation']}\n\n{preview(details)}" if "preview" in details else ""
 
-    return Launch(create, inputs, name_database, explain, serve=serve)
+    def export(graph: Any, report: Any, path: Path) -> None:
+        from redraft.graphs.compiled import loop_of
+        from redraft.graphs.sql.export import export_rows as write
+
+        recipe = loop_of(graph).recipe
+        assert isinstance(recipe, Sql)
+        write(recipe.database_of(report["details"]), report, path, most_rows=export_rows, timeout=export_timeout)
+
+    exporters = dict.fromkeys((".csv", ".xlsx", ".parquet"), export)
+    return Launch(create, inputs, name_database, explain, exporters=exporters, threaded=True, serve=serve)
 
 
 def served(**options: Any) -> Any:

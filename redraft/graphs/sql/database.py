@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from redraft.errors import InputError
 from redraft.graphs.sql.catalog import Catalog
 from redraft.graphs.sql.engines import open_engine
+from redraft.graphs.sql.profile import Profile
+from redraft.graphs.sql.query import Query
 from redraft.graphs.sql.schema_slice import SchemaIndex
 from redraft.graphs.sql.values import Values
 
@@ -18,6 +20,7 @@ class Snapshot:
     catalog: Catalog
     values: Values
     index: SchemaIndex
+    profile: Profile
 
 
 class Database:
@@ -41,6 +44,10 @@ class Database:
         self._lock = threading.Lock()
         self._cached: tuple[Hashable, Snapshot] | None = None
 
+    def query(self, sql: str) -> Query:
+        """Raises `Refused` unless the text is one query that only reads."""
+        return Query(sql, self.engine, self.snapshot().catalog)
+
     def snapshot(self) -> Snapshot:
         """The schema and sampled values, read again only when the database has changed."""
         with self._lock:
@@ -50,5 +57,6 @@ class Database:
                 if not catalog.tables:
                     raise InputError("The database has no table that can be read. Check its path or grants.")
                 values = Values(self.engine, catalog, timeout=self.timeout)
-                self._cached = stamp, Snapshot(catalog, values, SchemaIndex(catalog, self.engine.dialect))
+                index, profile = SchemaIndex(catalog, self.engine.dialect), Profile(self.engine, timeout=self.timeout)
+                self._cached = stamp, Snapshot(catalog, values, index, profile)
             return self._cached[1]

@@ -9,8 +9,9 @@ from redraft.errors import InputError
 from redraft.graphs.sql.catalog import Catalog
 from redraft.graphs.sql.database import Database
 from redraft.graphs.sql.engines.base import QueryError
-from redraft.graphs.sql.gold import fetch, same_result
+from redraft.graphs.sql.gold import same_result
 from redraft.graphs.sql.query import parse
+from redraft.graphs.sql.results import fetch
 
 _BOUNDARIES: dict[type, type[exp.Binary]] = {exp.LT: exp.LTE, exp.LTE: exp.LT, exp.GT: exp.GTE, exp.GTE: exp.GT}
 _Slip = tuple[str, exp.Expr | None]

@@ -12,7 +12,7 @@ from redraft.graphs.sql.query import Query, shown
 from redraft.state.findings import Finding
 
 _ADVICE = {
-    r"misuse of aggregate|aggregate functions are not allowed|cannot contain aggregates|cannot be nested": (
+    r"misuse of aggregate|aggregate functions are not allowed|cannot contain aggregates|be nested|group func": (
         "Filter on an aggregate in HAVING, sort by one only after GROUP BY, and nest one only in a subquery."
     ),
     r"must appear in the GROUP BY": "Add the column to GROUP BY, or aggregate it.",
@@ -37,7 +37,7 @@ def _name_faults(query: Query) -> Iterator[tuple[str, str]]:
     for node in query.unknown_tables:
         near = _nearest(node.name, [str(table) for table in query.catalog.tables])
         yield node.name, f"There is no table `{node.name}`.{near}"
-    for node in query.written.find_all(exp.Table) if query.dialect == "postgres" else ():
+    for node in query.written.find_all(exp.Table) if query.engine.folds_names else ():
         table = query.catalog.table(node.name, node.db)
         if table and table.name != (node.name if node.this.args.get("quoted") else node.name.lower()):
             yield node.name, f'Write the table as "{table.name}", with the double quotes.'
@@ -57,7 +57,7 @@ def _column_fault(query: Query, scope: Scope, column: exp.Column) -> str:
     }
     options = " or ".join(f"`{alias}.{found.name}`" for alias, found in holders.items())
     owner = query.owner(column)
-    if query.dialect == "postgres" and holders and all(c.name != column.name for c in holders.values()):
+    if query.engine.folds_names and holders and all(c.name != column.name for c in holders.values()):
         return f'Write the column as "{next(iter(holders.values())).name}", with the double quotes.'
     if owner and (query.field(column) or not query.table(owner, column.table)):
         return ""
@@ -69,7 +69,7 @@ def _column_fault(query: Query, scope: Scope, column: exp.Column) -> str:
         aliased = [p for p in scope.expression.expressions if p.alias == column.name and p.unalias() != column]
         if aliased:
             return ""
-    if query.dialect != "sqlite" and not column.table and shown(column).startswith('"'):
+    if not query.engine.quoted_names_may_be_text and not column.table and shown(column).startswith('"'):
         return f"{missing_column(query, name)} For text, use single quotes."
     return missing_column(query, name)
 

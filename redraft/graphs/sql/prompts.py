@@ -7,10 +7,21 @@ BRIEF = (
     "You answer a question about a database with one SELECT, in a fenced block. "
     "Select only the columns asked for, and join only the tables needed."
 )
-CRITIC_BRIEF = (
-    "The draft is SQL that ran; the evidence has its result. "
-    "Look for a plausible answer that is wrong, and settle each concern that the checks raised."
+REMARKS = (
+    "Where the question leaves open a choice that changes the answer, such as what “best” means, the query makes the "
+    "likeliest choice and states it in a comment: `-- Assumes: ...`. "
+    "Where the database lacks what the question needs, no other question is answered instead, "
+    "and the SQL block holds only this line: `-- Unanswerable: <what is missing>`."
 )
+CRITIC_BRIEF = """\
+The draft is SQL. The evidence has its result. Look for a plausible answer that is wrong.
+These block: rows or numbers that are wrong for the question on this data; a missing column, filter or order that was \
+asked for; a join that drops or repeats rows; the same thing listed twice; an answer to another question, or for \
+another period; an unlikely reading of the question.
+These do not: style, speed, names, the order of columns, or a harmless extra column; a fair reading of an open \
+question, above all one that the draft states; a tie that the limit cuts, or a period that the data does not cover, \
+since the reader is told of both; a fault that would only show on other data.
+When a ruling turns on what the data holds, query it if you can, and do not guess."""
 RUBRIC = (
     Criterion(
         "The result is what the question asks for: the right columns, one row for each thing asked about, in order.",
@@ -24,6 +35,14 @@ RUBRIC = (
 
 def schema(engine: str, definitions: str) -> str:
     return f"The {engine} database:\n{code_block('sql', definitions)}"
+
+
+def profile(lines: str) -> str:
+    return lines and f"What some columns hold:\n{fenced('columns', lines)}"
+
+
+def today(day: str, *, is_set: bool) -> str:
+    return f"Today is {day}." + " The database's clock differs, so write dates out." * is_set
 
 
 def conventions(text: str) -> str:

@@ -14,6 +14,8 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqlglot.schema import MappingSchema
 
 from redraft.graphs.sql.catalog import Catalog, Field, Table
+from redraft.graphs.sql.engines.base import Engine
+from redraft.graphs.sql.values import is_secret
 
 # SQLGlot logs a warning for each odd draft. With no handler at all, Python would print them.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
@@ -21,8 +23,8 @@ logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 _CROSS = "written as CROSS"
 _WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock)
 _OUTSIDE = re.compile(
-    r"pg_(?!typeof$).*|lo_.*|dblink.*|.*_to_xml.*|ts_stat|set_config|current_setting|nextval|setval|load_extension"
-    r"|read_.*|.*_scan|sniff_csv|(read|write)file|getenv|query(_table)?|(en|dis)able_.*",
+    r"pg_(?!typeof$).*|lo_.*|dblink.*|.*_to_xml.*|ts_stat|set_config|current_setting|nextval|setval|load_(extension|file)"
+    r"|read_.*|.*_scan|sniff_csv|(read|write)file|getenv|get_lock|query(_table)?|(en|dis)able_.*",
     re.I,
 )
 
@@ -48,6 +50,8 @@ def parse(sql: str, dialect: str) -> exp.Query:
     if len(statements) != 1:
         raise Refused(f"The draft holds {len(statements)} statements.")
     tree = statements[0]
+    if isinstance(tree, exp.Pivot):
+        raise Refused("A PIVOT must list its values with IN, and stand inside a SELECT: SELECT * FROM (PIVOT ...).")
     if not isinstance(tree, exp.Query) or tree.find(*_WRITES):
         raise Refused("The draft is not a read-only SELECT.")
     for node in tree.find_all(exp.Func, exp.Table):
@@ -65,9 +69,10 @@ def shown(node: exp.Expr) -> str:
 
 
 class Query:
-    def __init__(self, sql: str, dialect: str, catalog: Catalog) -> None:
+    def __init__(self, sql: str, engine: Engine, catalog: Catalog) -> None:
         self.sql = sql
-        self.dialect = dialect
+        self.engine = engine
+        self.dialect = dialect = engine.dialect
         self.catalog = catalog
         self.written = parse(sql, dialect)
         self.unknown_tables: list[exp.Table] = []
@@ -112,12 +117,22 @@ class Query:
         inner = projection(scope.sources[node.table], node.name)
         return self.field(inner) if inner else None
 
+    def secret_columns(self, names: list[str]) -> list[bool]:
+        """For each column of the result, whether it may hold a password or the like, under any name."""
+
+        def shows_one(node: exp.Expr) -> bool:
+            columns = (c for c in node.find_all(exp.Column) if not c.find_ancestor(exp.Count, exp.Sum, exp.Avg))
+            return any(is_secret(field.column.name if (field := self.field(c)) else c.name) for c in columns)
+
+        outputs = self.tree.selects if len(self.tree.selects) == len(names) else [exp.null()] * len(names)
+        return [is_secret(name) or shows_one(output) for name, output in zip(names, outputs, strict=True)]
+
     def _marked_copy(self) -> exp.Query:
         tree = self.written.copy()
         for join in tree.find_all(exp.Join):
             if join.kind == "CROSS" and _CROSS not in (join.comments or ()):
                 join.set("kind", None)
-        for values in list(tree.find_all(exp.Values)) if self.dialect == "sqlite" else ():
+        for values in list(tree.find_all(exp.Values)) if self.engine.numbers_values_columns else ():
             _name_columns_as_sqlite_does(values)
         for node in tree.find_all(exp.Column, exp.Func, exp.Predicate, exp.Div, exp.Not, exp.Limit):
             if not isinstance(node, exp.Connector):
@@ -149,7 +164,7 @@ class Query:
 
     def _read_quotes_as_sqlite_does(self) -> Iterator[exp.Literal]:
         """Turn each "name" that names nothing into the string that SQLite takes it for."""
-        for column in list(self.tree.find_all(exp.Column)) if self.dialect == "sqlite" else ():
+        for column in list(self.tree.find_all(exp.Column)) if self.engine.quoted_names_may_be_text else ():
             start, end = column.this.meta.get("start"), column.this.meta.get("end")
             if column.table or start is None or self.sql[start] != '"' or self._may_be_a_name(column):
                 continue

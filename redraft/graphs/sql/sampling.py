@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from redraft.graphs.sql.checks import probe_query, run_query
+from redraft.graphs.sql.comparison import difference
 from redraft.graphs.sql.database import Database
-from redraft.graphs.sql.query import Query
+from redraft.graphs.sql.engines.base import QueryError
 from redraft.graphs.sql.rejoin import rejoined
 from redraft.state.findings import CheckResult, Finding
 from redraft.state.report import Iteration, blockers
@@ -25,7 +26,7 @@ def with_rejoining(database: Callable[[], Database], check: Callable[[str], Chec
         result, opened = check(sql), database()
         if not any(finding.severity == "blocking" and finding.kind in _JOIN_FAULTS for finding in result.findings):
             return result
-        guesses = rejoined(Query(sql, opened.engine.dialect, opened.snapshot().catalog))
+        guesses = rejoined(opened.query(sql))
         return replace(result, repair=next((guess for guess in guesses if _is_sound(opened, guess)), result.repair))
 
     return run
@@ -38,7 +39,7 @@ def _is_sound(database: Database, sql: str) -> bool:
     return probed.passed or probed.repair is not None
 
 
-def agreement(sql: str, iterations: Sequence[Iteration]) -> Finding | None:
+def agreement(database: Database, iterations: Sequence[Iteration]) -> Finding | None:
     *earlier, this = iterations
     source = _source(iterations)
     if source["origin"] in ("given", "edited"):
@@ -47,8 +48,8 @@ def agreement(sql: str, iterations: Sequence[Iteration]) -> Finding | None:
     if any(finding["kind"] in _DOUBTS for finding in this["findings"]) or this["details"]["preview"] == [[0]]:
         issue = "This query finds nothing or ignores part of the question, so no other draft can confirm it."
         return Finding(issue, "Review it.", kind="unconfirmed")
-    advised = any(finding["severity"] == "advisory" for finding in this["findings"])
-    if (source is iterations[0] and not advised) or any(_confirms(other, this) for other in earlier):
+    advised = any(finding["kind"] != "assumption" for finding in this["findings"])
+    if (source is iterations[0] and not advised) or any(_confirms(database, other, this) for other in earlier):
         return None
     issue = "No other draft gave this query's result, so it may have passed by chance."
     return Finding(issue, "Review it, or allow more iterations.", kind="unconfirmed")
@@ -62,10 +63,12 @@ def _source(iterations: Sequence[Iteration]) -> Iteration:
     return last
 
 
-def _confirms(other: Iteration, this: Iteration) -> bool:
-    def result(iteration: Iteration) -> tuple[int, list[list[str]]]:
-        details = iteration["details"]
-        return details["row_count"], [sorted(map(repr, row)) for row in details["preview"]]
-
+def _confirms(database: Database, other: Iteration, this: Iteration) -> bool:
+    """Stricter than a second opinion: a weak model's usual faults are a column too many and a missing order."""
     probed = any(check["name"] == AGREEMENT and check["outcome"] != "not_run" for check in other["checks"])
-    return probed and result(other) == result(this)
+    if not probed or other["details"]["row_count"] != this["details"]["row_count"]:
+        return False
+    try:
+        return not difference(database, this["draft"], other["draft"], in_order=True, same_width=True)
+    except QueryError:  # They are too large to compare whole.
+        return bool(other["details"]["preview"] == this["details"]["preview"])

@@ -1,4 +1,4 @@
-"""One small shop, in each engine. PostgreSQL is a real server that the tests start and stop."""
+"""One small shop, in each engine. PostgreSQL and MariaDB are real servers that the tests start and stop."""
 
 import os
 import pwd
@@ -7,7 +7,8 @@ import socket
 import sqlite3
 import subprocess
 import tempfile
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,51 @@ class Server:
             return cursor.fetchall() if cursor.description else None
 
 
+class MariaDB(Server):
+    def url(self, user="analyst", password=Server.password):
+        return f"mysql://{user}:{password}@127.0.0.1:{self.port}/shop"
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    pymysql = pytest.importorskip("pymysql", reason="MariaDB tests need the 'mysql' extra")
+    path = f"{os.environ['PATH']}:/usr/sbin"
+    program, install = (shutil.which(name, path=path) for name in ("mariadbd", "mariadb-install-db"))
+    if not (program and install):
+        pytest.skip("MariaDB tests need its server programs: install the mariadb-server-core package")
+    server = MariaDB(free_port(), Path(tempfile.mkdtemp(prefix="redraft-maria-")))
+    account = f"'127.0.0.1' IDENTIFIED BY '{Server.password}'"
+    (server.folder / "init.sql").write_text(
+        f"CREATE DATABASE shop CHARACTER SET utf8mb4;\nUSE shop;\nSET NAMES utf8mb4;\n{SHOP}".replace(
+            " lines ", " `lines` "
+        )
+        + "CREATE TABLE moods (mood ENUM('glad', 'it''s fine'));\n"
+        + f"GRANT ALL ON shop.* TO analyst@{account};\nGRANT ALL ON *.* TO boss@{account};\n"
+    )
+    options = ["--no-defaults", f"--datadir={server.folder}/data", "--innodb-log-file-size=4M", "--skip-name-resolve"]
+    options += ["--user=root"] * (os.geteuid() == 0)
+    subprocess.run([install, *options, "--skip-test-db"], check=True, capture_output=True)
+    options += [f"--port={server.port}", "--bind-address=127.0.0.1", f"--socket={server.folder}/socket"]
+    process = subprocess.Popen([program, *options, f"--init-file={server.folder}/init.sql"], stderr=subprocess.DEVNULL)
+    try:
+        while process.poll() is None:
+            with suppress(pymysql.Error):
+                pymysql.connect(host="127.0.0.1", port=server.port, user="analyst", password=Server.password).close()
+                break
+            time.sleep(0.1)
+        yield server
+    finally:
+        process.kill()
+        process.wait()
+        shutil.rmtree(server.folder)
+
+
 @pytest.fixture(scope="session")
 def postgres():
     pytest.importorskip("psycopg", reason="PostgreSQL tests need the 'postgres' extra")
@@ -75,9 +121,7 @@ def postgres():
         command = [Path(found).resolve().with_name(program), "-D", folder / "data", *arguments]
         subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        server = Server(free.getsockname()[1], folder)
+    server = Server(free_port(), folder)
     call("initdb", "-U", "postgres", "-A", "password", "--pwfile=password", "-E", "UTF8", "--no-locale", "-N")
     options = f"-p {server.port} -h 127.0.0.1 -k '' -F"
     call("pg_ctl", "-o", options, "-l", "log", "-w", "start")

@@ -92,7 +92,7 @@ def test_without_row_values_nothing_that_a_model_reads_holds_one(target):
         probe_query(database, "SELECT id FROM customers WHERE country = 'Frans' OR name = 'FRANCE'"),
         probe_query(database, "SELECT id FROM customers WHERE joined > '12/31/2023'", "Who is in FRANCE?"),
     ]
-    assert [result.passed for result in results] == [True, False, False, True, False]
+    assert [result.passed for result in results] == [True, False, False, False, False]
     read = str([(result.findings, result.evidence, result.repair) for result in results])
     assert not [value for value in ("France", "Ada", "2023-01-15") if value in read]
     assert "`country`" in run_query(database, "SELECT contry FROM customers").findings[0].fix

@@ -58,3 +58,21 @@ def test_the_password_reaches_no_prompt_report_or_checkpoint(postgres):
     result = graph.invoke({"task": "Who?"}, {"configurable": {"thread_id": "1"}})
     assert result["reflection"]["status"] == "verified"
     assert postgres.password not in str([result, model.requests, list(saver.list(None))])
+
+
+def test_export_writes_the_rows(redraft, sqlite_path):
+    code, *_ = redraft("Who is first?", "--db", sqlite_path, "--export", "first.csv")
+    assert (code, Path("first.csv").read_text()) == (0, "name\nAda\n")
+
+
+def test_a_thread_gives_the_next_question_the_last_query(monkeypatch, provider, sqlite_path):
+    model = ScriptedModel([QUERY])
+    monkeypatch.setattr(
+        "redraft.graphs.sql.recipe.create_sql_graph", lambda _, **options: create_sql_graph(model, **options)
+    )
+    for task in ("Who is first?", "And their country?"):
+        options = ["--model", "openai:any", "--critic", "none", "--db", str(sqlite_path), "--thread", "mine"]
+        monkeypatch.setattr("sys.argv", ["redraft", "sql", task, *options])
+        with pytest.raises(SystemExit, match="0"):
+            main()
+    assert all(text in model.requests[1][-1].text for text in ("Who is first?", QUERY, "And their country?"))

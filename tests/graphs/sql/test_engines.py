@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from redraft.errors import InputError
-from redraft.graphs.sql.checks import run_query
+from redraft.errors import InputError, UnavailableError
+from redraft.graphs.sql.checks import probe_query, run_query
 from redraft.graphs.sql.database import Database
 from redraft.graphs.sql.engines import open_engine
 from redraft.graphs.sql.engines.base import QueryError, QueryTimeout
@@ -64,6 +64,10 @@ def test_duckdb_refuses_all_but_reading(duckdb_path, tmp_path):
 @pytest.mark.parametrize("user", ["analyst", "postgres"])
 def test_postgres_refuses_all_but_reading_even_for_a_superuser(postgres, user):
     assert_only_reads(postgres.url(user), postgres.folder)
+
+
+def test_mariadb_refuses_all_but_reading(mariadb):
+    assert_only_reads(mariadb.url(), mariadb.folder)
 
 
 def test_a_csv_file_gives_no_access_to_itself_or_its_neighbours(tmp_path):
@@ -180,3 +184,37 @@ def test_a_duckdb_file_may_share_its_name_with_a_schema(tmp_path):
         connection.execute("CREATE SCHEMA sales; CREATE TABLE sales.deals AS SELECT 7 AS size")
     database = Database((tmp_path / "a.duckdb").rename(tmp_path / "sales.duckdb"))
     assert run_query(database, "SELECT size FROM sales.deals").details["preview"] == [[7]]
+
+
+def test_an_r_tree_can_be_read_and_not_written(make_sqlite):
+    path = make_sqlite("CREATE VIRTUAL TABLE boxes USING rtree(id, low, high); INSERT INTO boxes VALUES (7, 1, 5)")
+    assert run_query(Database(path), "SELECT id FROM boxes WHERE low < 2").details["preview"] == [[7]]
+    with open_engine(path).session() as run, pytest.raises(QueryError, match="readonly"):
+        run("DELETE FROM boxes_node", limit=1, timeout=2)
+
+
+@pytest.mark.parametrize("user", ["analyst", "postgres"])
+def test_postgres_keeps_infinity_and_months_and_takes_an_encoding(postgres, user):
+    sql = "SELECT 'infinity'::date, '-infinity'::timestamptz, interval '5 years 2 months', date '2024-03-01'"
+    result = run_query(Database(f"{postgres.url(user)}?client_encoding=utf8"), sql)
+    assert result.details["preview"] == [["infinity", "-infinity", "5 years 2 mons", "2024-03-01"]]
+
+
+def test_row_security_under_a_superuser_is_named_as_the_cause(postgres):
+    postgres.execute("CREATE SCHEMA own; CREATE TABLE own.pay (n int); ALTER TABLE own.pay ENABLE ROW LEVEL SECURITY")
+    with pytest.raises(UnavailableError, match=r"row-level security.*Connect as"):
+        run_query(Database(postgres.url("postgres")), "SELECT n FROM own.pay")
+
+
+def test_duckdb_keeps_months_and_names_the_cause_for_a_pivot_and_a_view_over_a_file(tmp_path):
+    with pytest.importorskip("duckdb").connect(tmp_path / "a.duckdb") as connection:
+        connection.execute("CREATE TABLE t AS SELECT 'a' AS k, 2 AS n")
+        connection.execute(f"COPY t TO '{tmp_path}/t.parquet'; CREATE VIEW v AS FROM '{tmp_path}/t.parquet'")
+    database = Database(tmp_path / "a.duckdb")
+    months = run_query(database, "SELECT n, n, INTERVAL '5 years 2 months' FROM t; -- done")
+    assert months.details["preview"] == [[2, 2, "5 years 2 months"]]
+    assert "SELECT * FROM (PIVOT" in run_query(database, "PIVOT t ON k USING SUM(n)").findings[0].issue
+    pivot = "SELECT * FROM (PIVOT t ON k IN ('a') USING SUM(n))"
+    assert (run_query(database, pivot).details["preview"], probe_query(database, pivot).passed) == ([[2]], True)
+    with pytest.raises(UnavailableError, match="view that reads a file"):
+        run_query(database, "SELECT n FROM v")

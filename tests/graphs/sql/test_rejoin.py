@@ -1,12 +1,11 @@
 import pytest
 
 from redraft.graphs.sql.checks import run_query
-from redraft.graphs.sql.query import Query
 from redraft.graphs.sql.rejoin import rejoined
 
 
 def guesses(database, sql):
-    return list(rejoined(Query(sql, database.engine.dialect, database.snapshot().catalog)))
+    return list(rejoined(database.query(sql)))
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,16 @@ from redraft.errors import InputError
 from redraft.graphs.sql.engines.base import Engine
 from redraft.graphs.sql.engines.duckdb import DuckDB
 from redraft.graphs.sql.engines.files import SUFFIXES, Files
+from redraft.graphs.sql.engines.mysql import MySQL
 from redraft.graphs.sql.engines.postgres import Postgres
 from redraft.graphs.sql.engines.sqlite import SQLite
+
+_SERVERS: dict[str, type[Postgres | MySQL]] = {
+    "postgresql": Postgres,
+    "postgres": Postgres,
+    "mysql": MySQL,
+    "mariadb": MySQL,
+}
 
 
 def open_engine(target: str | os.PathLike[str]) -> Engine:
@@ -27,13 +35,14 @@ def open_engine(target: str | os.PathLike[str]) -> Engine:
     backend = url.get_backend_name()
     if backend in ("sqlite", "duckdb"):
         return _open_path((url.database or "").removeprefix("file:"))
-    if backend not in ("postgresql", "postgres"):
+    if backend not in _SERVERS:
         raise InputError(
-            f"Read-only access and a timeout cannot be enforced on {backend}. Use SQLite, DuckDB or PostgreSQL."
+            f"Read-only access and a timeout cannot be enforced on {backend}. "
+            "Use SQLite, DuckDB, PostgreSQL, MySQL or MariaDB."
         )
     if "@" in f"{url.host}{url.database}{list(url.query)}":
         raise InputError("The database URL has an @ in its password. Write that one as %40.")
-    return Postgres(url)
+    return _SERVERS[backend](url)
 
 
 def _open_path(text: str) -> Engine:
@@ -56,4 +65,4 @@ def _open_path(text: str) -> Engine:
         return Files(path)
     if header[8:12] == b"DUCK":
         return DuckDB(path)
-    raise InputError(f"{path.name} is not a SQLite, DuckDB, CSV or Parquet file. Give one of those.")
+    raise InputError(f"{path.name} is not a SQLite, DuckDB, CSV, Excel or Parquet file. Give one of those.")

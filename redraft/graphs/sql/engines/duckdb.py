@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,8 +10,16 @@ from typing import Any
 from sqlglot import exp
 
 from redraft.errors import InputError, import_extra
-from redraft.graphs.sql.catalog import Column, ForeignKey, Table
-from redraft.graphs.sql.engines.base import QueryError, QueryTimeout, Rows, Run, file_stamp
+from redraft.graphs.sql.catalog import Column, ForeignKey, Table, enum_labels
+from redraft.graphs.sql.engines.base import (
+    Engine,
+    OutOfReach,
+    QueryError,
+    QueryTimeout,
+    Stream,
+    batched_rows,
+    file_stamp,
+)
 
 _COLUMNS = """
 SELECT schema_name, table_name, t.comment, t.stored, column_name, data_type, c.comment
@@ -27,9 +34,15 @@ SELECT schema_name, table_name, constraint_type, constraint_column_names, refere
   referenced_column_names
 FROM duckdb_constraints() WHERE database_name = current_database()
 """
+# Python's timedelta has no months, and the driver needs another package for time zones.
+_FETCHED_AS_TEXT = ("INTERVAL", "TIMESTAMP WITH TIME ZONE")
+_SHUT_OUT = (
+    "The query uses a view that reads a file outside the DuckDB database, and other files are shut out. "
+    "Give the folder of those files as the database, or store the view as a table."
+)
 
 
-class DuckDB:
+class DuckDB(Engine):
     dialect = "duckdb"
     title = "DuckDB"
 
@@ -40,19 +53,14 @@ class DuckDB:
     def stamp(self) -> Hashable:
         return file_stamp([self._path, Path(f"{self._path}.wal")])
 
-    @contextmanager
-    def session(self) -> Iterator[Run]:
-        with self._connect() as connection:
-            yield partial(self._run, connection)
-
     def read_tables(self) -> list[Table]:
         tables: dict[tuple[str, str], Table] = {}
-        with self._connect() as connection:
+        with self._guarded() as connection:
             for schema, name, comment, stored, column, kind, note in connection.execute(_COLUMNS).fetchall():
                 new = Table(schema, name, comment or "", schema != "main", ("rowid",) if stored else ())
                 table = tables.setdefault((schema, name), new)
-                # An enum's type spells out its values, which may have to stay out of prompts.
-                table.columns.append(Column(column, "ENUM" if "ENUM(" in kind else kind, note or ""))
+                labels = enum_labels(kind) if "ENUM(" in kind else ()
+                table.columns.append(Column(column, "ENUM" if labels else kind, note or "", labels))
                 if column.lower() == "rowid":
                     table.row_id = ()
             for schema, name, kind, columns, parent, targets in connection.execute(_KEYS).fetchall():
@@ -66,7 +74,7 @@ class DuckDB:
         return list(tables.values())
 
     @contextmanager
-    def _connect(self) -> Iterator[Any]:
+    def _guarded(self) -> Iterator[Any]:
         # An instance for each session: nothing that one statement changes outlives it, nor does the file lock.
         with TemporaryDirectory(prefix="redraft-") as spill, closing(self._instance(spill)) as connection:
             try:
@@ -100,14 +108,23 @@ class DuckDB:
         }
         return self._duckdb.connect(":memory:", config=settings)
 
-    def _run(self, connection: Any, sql: str, *, limit: int, timeout: float) -> Rows:
+    @contextmanager
+    def _execute(self, connection: Any, sql: str, limit: int, timeout: float) -> Iterator[Stream]:
         try:
             with _interrupting(connection, timeout):
                 statements = connection.extract_statements(sql)
                 if [statement.type for statement in statements] != [self._duckdb.StatementType.SELECT]:
                     raise QueryError("only one SELECT is allowed (a PIVOT must list its values with IN)")
-                cursor = connection.execute(statements[0])
-                return Rows.take((column[0] for column in cursor.description), cursor.fetchmany(limit + 1), limit)
+                shape = connection.sql(statements[0])
+                columns, as_text = shape.columns, [str(kind) in _FETCHED_AS_TEXT for kind in shape.types]
+                if any(as_text):
+                    cells = ", ".join(f"#{place}{'::TEXT' * cast}" for place, cast in enumerate(as_text, 1))
+                    cursor = connection.execute(f"SELECT {cells} FROM query(?)", [sql])
+                else:
+                    cursor = connection.execute(statements[0])
+                yield Stream(columns, batched_rows(cursor.fetchmany, limit))
+        except self._duckdb.PermissionException:
+            raise OutOfReach(_SHUT_OUT) from None
         except self._duckdb.Error as error:
             cause = str(error).partition("\n\nLINE")[0]
             raise (QueryTimeout if "INTERRUPT" in cause else QueryError)(cause) from None

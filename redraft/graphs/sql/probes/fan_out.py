@@ -32,8 +32,7 @@ class Repeats:
 
 
 def fan_out(prober: Prober, scope: Scope) -> Iterator[Finding]:
-    if not has_join(scope):
-        return
+    joined = has_join(scope)
     for call in filter(clauses.is_aggregate, walk_in_scope(scope.expression)):
         name = (call.name if isinstance(call, exp.Anonymous) else call.sql_name()).lower()  # type: ignore[attr-defined]
         argument = call.expressions[0] if isinstance(call, exp.Anonymous) else call.this
@@ -44,6 +43,8 @@ def fan_out(prober: Prober, scope: Scope) -> Iterator[Finding]:
         if isinstance(argument, exp.Distinct):
             if name != "count":
                 yield from _distinct_values(prober, scope, call, argument.expressions[0])
+        elif not joined:
+            continue
         elif argument and (columns := value_columns(argument)):
             yield from _inflated(prober, scope, call, name, argument, by_source(scope, columns))
         elif name == "count" or name in _TOTALS:
@@ -104,8 +105,10 @@ def _distinct_values(prober: Prober, scope: Scope, call: exp.Expr, value: exp.Ex
     equal = exp.select("COUNT(*)").from_(once.subquery("_once")).group_by(*groups, "_value").having("COUNT(*) > 1")
     if found := prober.witness(scope, equal):
         issue = f"`{shown(call)}` takes {found[0]:,} different rows of `{table}` as one, since their values are equal."
-        fix = "Drop DISTINCT, and aggregate each table in its own subquery before joining."
-        yield Finding(issue, fix, shown(call), kind="fan_out", subject=shown(call), disputable=True)
+        kind, fix = "distinct_values", "Drop DISTINCT."
+        if has_join(scope):
+            kind, fix = "fan_out", "Drop DISTINCT, and aggregate each table in its own subquery before joining."
+        yield Finding(issue, fix, shown(call), kind=kind, subject=shown(call), disputable=True)
 
 
 def _repeats(

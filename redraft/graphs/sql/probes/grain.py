@@ -15,13 +15,14 @@ from redraft.state.findings import Finding, Severity
 def wrong_grain(prober: Prober, scope: Scope) -> Iterator[Finding]:
     """A column that is neither grouped nor aggregated takes its value from any one row of the group."""
     select = scope.expression.assert_is(exp.Select)
-    if prober.query.dialect != "sqlite" or not clauses.is_grouped(select) or isinstance(select.parent, exp.Exists):
+    if not prober.query.engine.bare_columns or not clauses.is_grouped(select) or isinstance(select.parent, exp.Exists):
         return
     calls, keys = set(clauses.aggregates(select)), clauses.group_keys(select)
     extremes = {call for call in calls if isinstance(call, exp.Min | exp.Max)}
-    if len(calls) == len(extremes) == 1:
-        return  # SQLite takes it from the row that holds a lone MIN or MAX.
-    severity: Severity = "advisory" if len(extremes) == 1 and keys else "blocking"
+    follows = prober.query.engine.bare_columns_follow_extremes
+    if follows and len(calls) == len(extremes) == 1:
+        return
+    severity: Severity = "advisory" if len(extremes) == 1 and keys and follows else "blocking"
     chosen = _bare(prober, scope, select.selects, keys)
     deciding = _bare(prober, scope, [*clauses.order_keys(select), *clauses.conjuncts(select.args.get("having"))], keys)
     if not (columns := list(dict.fromkeys(chosen + deciding))):

@@ -22,7 +22,7 @@ Doubt = tuple[Severity, str]
 
 def missing_join(prober: Prober, scope: Scope) -> Iterator[Finding]:
     islands = _islands(scope)
-    if len(islands) < 2:
+    if len(islands) < 2 or _measures_each_apart(scope, islands):
         return
     for first, second in product(islands, islands):
         if first >= second:
@@ -39,6 +39,16 @@ def missing_join(prober: Prober, scope: Scope) -> Iterator[Finding]:
             fix = f"{_join_on(path)} If every pair is meant, write CROSS JOIN."
             yield Finding(issue, fix, kind="missing_join", subject=f"{left} {right}", disputable=True)
             return
+
+
+def _measures_each_apart(scope: Scope, islands: list[list[str]]) -> bool:
+    """Pairing every row with every row changes no COUNT(DISTINCT), MIN or MAX of one side."""
+    select = scope.expression
+    calls = clauses.aggregates(select)
+    unaffected = all(isinstance(call, exp.Min | exp.Max) or isinstance(call.this, exp.Distinct) for call in calls)
+    sides = [{n for n, island in enumerate(islands) if clauses.aliases(call) & set(island)} for call in calls]
+    each_apart = all(len(side) == 1 for side in sides) and len(set().union(*sides)) == len(islands)
+    return unaffected and each_apart and not select.args.get("group")
 
 
 def _islands(scope: Scope) -> list[list[str]]:

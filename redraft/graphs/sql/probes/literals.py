@@ -10,12 +10,13 @@ from sqlglot.optimizer.scope import Scope, find_all_in_scope
 
 from redraft.graphs.sql import clauses
 from redraft.graphs.sql.probes.forms import CLOCK, fold, moments, same
-from redraft.graphs.sql.probes.prober import SAMPLE, Prober
+from redraft.graphs.sql.probes.prober import SAMPLE, Prober, doubt
 from redraft.graphs.sql.query import shown
 from redraft.graphs.sql.values import table_node
 from redraft.state.findings import Finding
 
 _RANGES = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
+_LONGEST_LIST = 300
 
 
 def literals(prober: Prober, scope: Scope) -> Iterator[Finding]:
@@ -25,7 +26,7 @@ def literals(prober: Prober, scope: Scope) -> Iterator[Finding]:
             continue
         if isinstance(test, _RANGES):
             yield from _date_range(prober, scope, test, subject, literal, stored)
-        elif literal.is_string or (prober.query.dialect == "sqlite" and isinstance(subject, exp.Func)):
+        elif literal.is_string or (prober.query.engine.flexible_types and isinstance(subject, exp.Func)):
             # A query that lists every spelling, IN ('usa', 'USA'), misses nothing.
             listed = {other.name for _, tested, other in found if tested == subject and other is not literal}
             yield from _unmatched(prober, scope, test, subject, literal, stored, listed)
@@ -101,7 +102,10 @@ def _unmatched(
     elif literal.is_string:
         hint = _hint(prober, subject, text, seen) if prober.may_show(subject) else ""
         fix = "Check that this is the value and the column that the question means."
-        yield Finding(f"{issue}.{hint}", fix, shown(test), "advisory", "unmatched_literal", shown(literal))
+        if re.search(r"\d", text):  # A code or a date has one spelling, so it is simply not there.
+            yield Finding(f"{issue}.{hint}", fix, shown(test), "advisory", "unmatched_literal", shown(literal))
+        else:
+            yield doubt("unmatched_literal", f"{issue}.{hint}", fix, shown(test), shown(literal))
 
 
 def _other_form(
@@ -184,8 +188,8 @@ def _candidates(prober: Prober, scope: Scope, stored: exp.Select, text: str) -> 
     if days := moments(text):
         orders = ("{0.year}%{0.month}%{0.day}%", "%{0.day}%{0.year}%")
         patterns = [order.format(moment) for moment in days for order in orders]
-    sqlite = prober.query.dialect == "sqlite"  # Its LIKE ignores case, and is quicker with no cast.
-    like, value = (exp.Like, exp.column("_value")) if sqlite else (exp.ILike, exp.cast("_value", "text"))
+    plain = prober.query.engine.like_ignores_case  # It is quicker with no cast.
+    like, value = (exp.Like, exp.column("_value")) if plain else (exp.ILike, exp.cast("_value", "text"))
     resembles = exp.or_(*(like(this=value.copy(), expression=exp.Literal.string(p)) for p in patterns))
     rest = exp.select(as_text).distinct().from_(stored.subquery("_all")).where(resembles)
     yield [value for (value,) in prober.rows(scope, rest, SAMPLE)]
@@ -196,9 +200,9 @@ def _hint(prober: Prober, subject: exp.Expr, text: str, seen: list[str]) -> str:
     if elsewhere := [value for value in prober.values.like(text) if value.field != field]:
         return f" `{elsewhere[0].field}` holds {_quoted([elsewhere[0].text])}."
     near = process.extract(text, seen, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=70)
-    if near:
-        return f" Nearest: {_quoted([value for value, *_ in near[:3]])}."
-    return f" It holds only {_quoted(seen)}." if 0 < len(seen) <= 6 else ""
+    nearest = f" Nearest: {_quoted([value for value, *_ in near[:3]])}." if near else ""
+    held = _quoted(sorted(set(seen))) if len(seen) < _LONGEST_LIST else ""
+    return nearest + f" It holds only {held}." * (0 < len(held) <= _LONGEST_LIST)
 
 
 def _quoted(values: list[str]) -> str:

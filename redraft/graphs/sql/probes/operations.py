@@ -49,6 +49,8 @@ def _descends(query: Query) -> bool:
     return not keys or any(key.args.get("desc") for key in keys)
 
 
+_EXCLUSION = r"not|never|without|\w+n['\u2019]t|(?:has|have|had|with) no"
+_ORDER = "sorted|(?:sort|ordered) by|ascending|descending|alphabetical(?:ly)?"
 _OPERATIONS = (
     _Operation("how many", "counts nothing", _counts),
     _Operation(r"average|(?<=the )mean", "averages nothing", _has(exp.Avg, exp.Div)),
@@ -57,11 +59,21 @@ _OPERATIONS = (
         "picks no extreme",
         _has(exp.Max, exp.Min, exp.Order, exp.All, exp.ArgMax, exp.ArgMin),
     ),
-    _Operation(r"not|never|without|\w+n['\u2019]t|(?:has|have|had|with) no", "excludes nothing", _excludes),
+    _Operation(_EXCLUSION, "excludes nothing", _excludes),
     _Operation("for each|in each", "returns one row", _splits),
-    _Operation("sorted|(?:sort|ordered) by|ascending|descending|alphabetical(?:ly)?", "sorts nothing", _has(exp.Order)),
+    _Operation(_ORDER, "sorts nothing", _has(exp.Order)),
     _Operation("descending", "sorts nothing downwards", _descends),
 )
+
+
+def asks_to_exclude(question: str) -> bool:
+    return bool(re.search(rf"\b(?:{_EXCLUSION})\b", question, re.I))
+
+
+def asks_for_order(question: str) -> bool:
+    return bool(
+        re.search(rf"\b(?:{_ORDER}|sort|rank(?:ed)?|order by|in (?:the )?order|\w+est first)\b", question, re.I)
+    )
 
 
 def unused_operations(prober: Prober) -> Iterator[Finding]:

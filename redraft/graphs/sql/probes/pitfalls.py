@@ -9,7 +9,6 @@ from sqlglot.optimizer.scope import Scope, find_all_in_scope
 from redraft.graphs.sql import clauses
 from redraft.graphs.sql.probes.prober import SAMPLE, Prober
 from redraft.graphs.sql.query import shown
-from redraft.graphs.sql.values import table_node
 from redraft.state.findings import Finding
 
 _COMPARISONS = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
@@ -18,7 +17,7 @@ _NULL_REJECTING = (exp.EQ, exp.NEQ, exp.Like, exp.ILike, exp.In, *_COMPARISONS)
 
 def integer_division(prober: Prober, scope: Scope) -> Iterator[Finding]:
     select = scope.expression
-    for division in find_all_in_scope(select, exp.Div) if prober.query.dialect != "duckdb" else ():
+    for division in find_all_in_scope(select, exp.Div) if prober.query.engine.truncates_division else ():
         if _is_fractional(prober, division.left) or _is_fractional(prober, division.right):
             continue
         safe = exp.Nullif(this=division.right.copy(), expression=exp.Literal.number(0))
@@ -44,7 +43,7 @@ def _is_fractional(prober: Prober, node: exp.Expr) -> bool:
         return not node.is_int
     if field := prober.query.field(node):
         # SQLite stores a whole NUMERIC as an integer.
-        kinds = "real|floa|doub" if prober.query.dialect == "sqlite" else "^(?!.*int(eger)?$)"
+        kinds = "real|floa|doub" if prober.query.engine.flexible_types else "^(?!.*int(eger)?$)"
         return bool(re.search(kinds, field.column.type, re.I))
     if isinstance(node, exp.Paren | exp.Sum | exp.Min | exp.Max | exp.Binary | exp.Nullif | exp.Coalesce):
         return any(_is_fractional(prober, child) for child in node.iter_expressions())
@@ -96,17 +95,3 @@ def arbitrary_limit(prober: Prober, scope: Scope) -> Iterator[Finding]:
 def _ends_in_a_key(prober: Prober, scope: Scope) -> bool:
     fields = filter(None, map(prober.query.field, clauses.order_keys(scope.expression)))
     return len(scope.selected_sources) == 1 and any(f.table.primary_key == (f.column.name,) for f in fields)
-
-
-def numbers_as_text(prober: Prober, scope: Scope) -> Iterator[Finding]:
-    ranked = [node.this for node in find_all_in_scope(scope.expression, exp.Min, exp.Max, *_COMPARISONS)]
-    for node in [*clauses.order_keys(scope.expression), *ranked]:
-        if not (field := prober.query.field(node)) or not field.column.is_text:
-            continue
-        first = exp.select(exp.column(field.column.name, quoted=True)).from_(table_node(field.table))
-        cells = sorted({cell for (cell,) in prober.rows(scope, first, 1000) if isinstance(cell, str) and cell})
-        numeric = all(re.fullmatch(r"\s*-?\d+(\.\d+)?\s*", cell) for cell in cells)
-        if numeric and cells != sorted(cells, key=float):
-            issue = f"`{field}` holds numbers as text, so they are ordered by their first digits: 9 comes after 10."
-            fix = f"Use CAST({shown(node)} AS REAL)."
-            yield Finding(issue, fix, shown(node), "advisory", "numbers_as_text", str(field))

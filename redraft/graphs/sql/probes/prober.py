@@ -7,10 +7,13 @@ from typing import Any
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
+from redraft.graphs.sql.catalog import Field
 from redraft.graphs.sql.clauses import aliases, conjuncts, named, source_node, ungrouped
 from redraft.graphs.sql.engines.base import QueryTimeout, Run
+from redraft.graphs.sql.profile import Profile, Span
 from redraft.graphs.sql.query import Query
 from redraft.graphs.sql.values import Values, is_secret
+from redraft.state.findings import Finding
 
 SAMPLE = 20_000
 """Rows to look at first. A fault found in them is as proven as one found in all."""
@@ -18,11 +21,18 @@ SAMPLE = 20_000
 Row = tuple[Any, ...]
 
 
+def doubt(kind: str, issue: str, fix: str, quote: str, subject: str) -> Finding:
+    """The data shows the pattern, but only the question can say whether it is a fault."""
+    return Finding(issue, fix, quote, kind=kind, subject=subject, suspicion=True)
+
+
 @dataclass
 class Prober:
     query: Query
     values: Values
+    profile: Profile
     question: str
+    today: str | None
     row_values: bool
     run: Run
     deadline: float
@@ -54,15 +64,20 @@ class Prober:
             inner = outer
         sql = select.sql(self.query.dialect, comments=False)
         if sql not in self._answers:
-            # One slow probe leaves time for the others.
-            allowed = (self.deadline - time.monotonic()) * 2 / 3
-            if allowed < 0.002:
-                raise QueryTimeout
-            self._answers[sql] = self.run(sql, limit=limit, timeout=allowed).rows
+            self._answers[sql] = self.run(sql, limit=limit, timeout=self._allowed()).rows
         return self._answers[sql]
 
     def witness(self, scope: Scope, select: exp.Select) -> Row | None:
         return next(iter(self.rows(scope, select, 1)), None)
+
+    def span(self, stored: Field) -> Span | None:
+        return self.profile.span(stored, self.run, self._allowed())
+
+    def _allowed(self) -> float:
+        """One slow probe leaves time for the others."""
+        if (seconds := (self.deadline - time.monotonic()) * 2 / 3) < 0.002:
+            raise QueryTimeout
+        return seconds
 
 
 def _for_some_outer_row(select: exp.Select, outer: exp.Expr, inner: exp.Expr, names: list[str]) -> exp.Select:

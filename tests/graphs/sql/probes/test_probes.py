@@ -57,7 +57,7 @@ DOUBTFUL = {
         "SELECT sku, list_price AS price FROM products ORDER BY price DESC LIMIT 1",
         "SELECT order_id FROM lines GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1",
     ],
-    "numbers_as_text": ["SELECT sku FROM products ORDER BY shelf", "SELECT MAX(shelf) FROM products"],
+    "numbers_as_text": ["SELECT sku FROM products ORDER BY shelf"],
     "date_range": ["SELECT id FROM orders WHERE placed BETWEEN '2024-03-01' AND '2024-03-02'"],
 }
 
