@@ -6,6 +6,7 @@ from functools import partial
 from redraft.checks.base import Check
 from redraft.checks.sandbox import Sandbox
 from redraft.errors import InputError
+from redraft.graphs.code import prompts
 from redraft.graphs.code.doctests import find_examples
 from redraft.graphs.code.lint import check_lint
 from redraft.graphs.code.naming import renamed
@@ -17,13 +18,21 @@ MAX_FINDINGS = 3
 """Failures that are spelled out. A small model loses its way in more."""
 
 
-def code_checks(*, task: str, tests: str | None, hidden_tests: str | None, sandbox: Sandbox) -> list[Check]:
+def code_checks(
+    *,
+    task: str,
+    tests: str | None,
+    hidden_tests: str | None,
+    sandbox: Sandbox,
+    shown_chars: int = prompts.TESTS_SHOWN_CHARS,
+) -> list[Check]:
     """Build `syntax`, `lint`, `tests` (those given, else the task's doctests) and `hidden_tests`."""
     examples = find_examples(task) if tests is None else []
 
     def visible(draft: str) -> CheckResult:
         run = partial(run_tests, sandbox=sandbox, task=task, tests=tests or "", examples=examples)
         result = _in_full(suite := run(draft), "tests")
+        result = replace(result, evidence=prompts.tests_run(result.evidence, tests, shown_chars))
         calls = tests or "\n".join(source for source, _ in examples)
         if suite.findings and (repair := renamed(draft, calls)) and run(repair).passed > suite.passed:
             return replace(result, repair=repair)

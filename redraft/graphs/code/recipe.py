@@ -3,17 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Final, Unpack, overload
 
+from langchain_core.tools import BaseTool
 from pydantic import Field
 
 from redraft.checks.base import Check
 from redraft.checks.sandbox import Sandbox
 from redraft.errors import InputError
 from redraft.graphs.code import prompts
+from redraft.graphs.code.behaviour import difference, draft_runner
 from redraft.graphs.code.checks import advisory_tests, code_checks
 from redraft.graphs.code.defects import defects
 from redraft.graphs.code.gold import passes_tests
 from redraft.graphs.code.project.recipe import SANDBOX, ProjectChange, ProjectInput
 from redraft.graphs.code.project.settings import Project
+from redraft.graphs.code.requirements import require_runnable
 from redraft.graphs.code.solutions import solution_in
 from redraft.graphs.code.syntax import parse_tests
 from redraft.graphs.compiled import ReflectionGraph
@@ -34,7 +37,14 @@ class CodeInput(Input, total=False):
     advisory_tests: Annotated[str, Field(description="Tests that a model wrote. They advise, and never verify.")]
 
 
-class Code(Recipe[CodeInput]):
+class CodeNotes(CodeInput, total=False):
+    shown_chars: int
+    """How much of the tests a model is shown."""
+    may_run: bool
+    """Whether the critic may run a draft."""
+
+
+class Code(Recipe[CodeInput, CodeNotes]):
     name = "code"
     brief = prompts.BRIEF
     critic_brief = prompts.CRITIC_BRIEF
@@ -47,29 +57,43 @@ class Code(Recipe[CodeInput]):
         self.sandbox = sandbox
         self.has_own_checks = has_own_checks
 
-    def prepare(self, request: RunRequest[CodeInput]) -> PreparedTask[CodeInput]:
+    def prepare(self, request: RunRequest[CodeInput]) -> PreparedTask[CodeNotes]:
         for name in TEST_INPUTS:
             if name in request.inputs:
                 parse_tests(request.inputs[name], name)
-        tested = any(check.name in ("tests", "hidden_tests") for check in self.checks(request.inputs))
+        limit = EMBEDDED_TESTS_CHARS if request.embedded else prompts.TESTS_SHOWN_CHARS
+        notes: CodeNotes = {**request.inputs, "shown_chars": limit, "may_run": False}
+        tested = any(check.name in ("tests", "hidden_tests") for check in self.checks(notes))
         if not (tested or request.has_critic or self.has_own_checks):
             raise InputError("Nothing would show that the code works. Give tests, doctests in the task, or a critic.")
         if tested or "advisory_tests" in request.inputs:
             self.sandbox.resolve()
-        limit = EMBEDDED_TESTS_CHARS if request.embedded else prompts.TESTS_SHOWN_CHARS
+        for title, source in (("test file", notes.get("tests")), ("hidden test file", notes.get("hidden_tests"))):
+            if source:
+                require_runnable(source, f"The {title}", notes["task"], self.sandbox)
         return PreparedTask(
             request.background(),
             paragraphs(prompts.tests(request.inputs.get("tests"), limit), prompts.TERSE * request.embedded),
             warnings=[] if tested else ["No tests were given, so none ran on this code."],
+            notes={**notes, "may_run": tested or self._is_confined()},
             checks_suffice=tested,
         )
 
-    def checks(self, inputs: CodeInput) -> Sequence[Check]:
+    def checks(self, inputs: CodeNotes) -> Sequence[Check]:
         tests, hidden, advisory = inputs.get("tests"), inputs.get("hidden_tests"), inputs.get("advisory_tests")
-        layers = code_checks(task=inputs["task"], tests=tests, hidden_tests=hidden, sandbox=self.sandbox)
+        shown = inputs.get("shown_chars", EMBEDDED_TESTS_CHARS)
+        layers = code_checks(
+            task=inputs["task"], tests=tests, hidden_tests=hidden, sandbox=self.sandbox, shown_chars=shown
+        )
         return [*layers, advisory_tests(advisory, self.sandbox)] if advisory else layers
 
-    def choose(self, inputs: CodeInput, blocks: list[str]) -> str:
+    def critic_tools(self, inputs: CodeNotes, draft: str) -> Sequence[BaseTool]:
+        return [draft_runner(draft, self.sandbox)] if inputs.get("may_run") else []
+
+    def compare(self, inputs: CodeNotes, draft: str, opinion: str) -> str | None:
+        return difference(draft, opinion, self.sandbox, task=inputs["task"], tests=inputs.get("tests"))
+
+    def choose(self, inputs: CodeNotes, blocks: list[str]) -> str:
         return solution_in(blocks, f"{inputs['task']}\n{inputs.get('tests', '')}")
 
     def scorer(self, inputs: CodeInput, gold: Any) -> IsRight:
@@ -77,6 +101,13 @@ class Code(Recipe[CodeInput]):
 
     def defects(self, inputs: CodeInput, draft: str) -> Iterable[tuple[str, str]]:
         return defects(draft)
+
+    def _is_confined(self) -> bool:
+        """A run with no tests needs no sandbox, and without one none of its code is run."""
+        try:
+            return self.sandbox.resolve() != "none"
+        except InputError:
+            return False
 
 
 @overload

@@ -49,10 +49,17 @@ class SuiteResult:
 def run_tests(
     draft: str, sandbox: Sandbox, *, tests: str, task: str = "", examples: Sequence[tuple[str, str]] = ()
 ) -> SuiteResult:
+    return _count(run_harness(draft, sandbox, tests=tests, task=task, examples=examples), normalise(draft))
+
+
+def run_harness(
+    draft: str, sandbox: Sandbox, *, tests: str = "", examples: Sequence[tuple[str, str]] = (), **order: Any
+) -> list[Event]:
+    """What the harness reports. `order` has the further keys of its job, which `harness.main` reads."""
     token = secrets.token_hex(8)
     draft = normalise(draft)
     tests = "\n".join(source for source, _ in examples) if examples else normalise(tests)
-    job = {"token": token, "task": task, "tests": tests, "examples": examples}
+    job = {"token": token, "tests": tests, "examples": examples, **order}
     outcome = sandbox.run(_PROGRAM, {**_harness(), "solution.py": draft, "job.json": json.dumps(job)})
     lines = outcome.stdout.split("\n")[:-1]  # A cap may have cut the last one short.
     events = [json.loads(line.removeprefix(token)) for line in lines if line.startswith(token)]
@@ -61,7 +68,7 @@ def run_tests(
     kinds = [event["event"] for event in events]
     if kinds[-1:] != ["done"] or kinds[-2:] == ["start", "done"]:
         events.append({"event": "aborted", **_why_stopped(outcome, sandbox)})
-    return _count(events, draft)
+    return events
 
 
 def _count(events: list[Event], draft: str) -> SuiteResult:

@@ -194,3 +194,23 @@ def test_a_late_failure_in_a_long_loop_is_caught():
     tally = run("def f(x):\n    return x if x < 4000 else 0", "for x in range(5000):\n    assert f(x) == x")
     assert len(tally.findings) == 1
     assert "4000" in issues(tally)[0]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "subprocess.check_output([sys.executable, 'solution.py'], input='3', text=True)",
+        "subprocess.check_output('echo 3 | python twice.py', shell=True, text=True)",
+        "(sys.__setattr__('stdin', io.StringIO('3')), runpy.run_path('solution.py'))[1]['result']",
+        "(sys.__setattr__('stdin', io.StringIO('3')), runpy.run_module('solution'))[1]['result']",
+    ],
+)
+def test_tests_that_run_the_draft_as_a_program_count(call):
+    tests = f"import io, runpy, subprocess, sys\nassert int({call}) == 6"
+    right, wrong = (run(f"result = int(input()) {sign} 2\nprint(result)", tests) for sign in "*+")
+    assert (right.passed, right.findings, issues(wrong)[0].endswith("expected 6, got 5")) == (1, [], True)
+
+
+def test_tests_that_only_mention_the_program_do_not_count():
+    tests = "'Tests solution.py.'\nimport subprocess\nassert subprocess.call(['true']) == 0"
+    assert [finding.kind for finding in run(RIGHT, tests).findings] == ["no_tests"]

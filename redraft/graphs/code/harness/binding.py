@@ -21,7 +21,7 @@ DRAFT_MODULE = "solution"
 
 def import_libraries(tree: ast.Module) -> list[str]:
     """Import what the tests use before the draft can get at it, and return the names."""
-    modules = [name for name in _imported(tree) if _is_installed(name)] + list(_unimported(tree))
+    modules = [name for name in _imported(tree) if is_installed(name)] + list(_unimported(tree))
     for name in modules:
         with contextlib.suppress(Exception):  # The tests will meet the same error, and report it.
             import_module(name)
@@ -30,25 +30,34 @@ def import_libraries(tree: ast.Module) -> list[str]:
 
 def bind(tree: ast.Module, draft: ModuleType, namespace: dict[str, Any], task: str) -> bool:
     """Point the tests' imports and undefined names at the draft. Return whether they use it at all."""
-    imports_draft = _redirect_imports(tree, draft)
+    imported = _redirect_imports(tree, draft)
     libraries, free = _unimported(tree), _free_names(tree)
-    wanted = free - set(vars(builtins)) - set(libraries)
+    wanted = wanted_names(tree)
     names = wanted & set(vars(draft))
     shadows = free & set(vars(builtins)) & set(vars(draft))
     # A builtin's name means the draft's function only if the task asks for it, or nothing else is under test.
-    if len(shadows) == 1 and not wanted and not imports_draft:
+    if len(shadows) == 1 and not wanted and not imported:
         names |= shadows
     names |= {name for name in shadows if re.search(rf"\b(def|function|named|called) `?{name}\b", task)}
 
     namespace.update(libraries)
     namespace.update({name: vars(draft)[name] for name in names})
     vars(draft)["__all__"] = sorted(names)
-    return imports_draft or bool(wanted or names)
+    return imported or bool(wanted or names)
+
+
+def wanted_names(tree: ast.Module) -> set[str]:
+    """The names that the tests use and only the draft could define."""
+    return _free_names(tree) - set(vars(builtins)) - set(_unimported(tree))
+
+
+def imports_draft(tree: ast.Module) -> bool:
+    return not all(map(is_installed, _imported(tree)))
 
 
 def _redirect_imports(tree: ast.Module, draft: ModuleType) -> bool:
     """Make each module that is not installed mean the draft. Return whether the tests import from one."""
-    missing = [name for name in _imported(tree) if not _is_installed(name)]
+    missing = [name for name in _imported(tree) if not is_installed(name)]
     for name in missing:
         parent = ""
         for part in name.split("."):
@@ -62,7 +71,7 @@ def _redirect_imports(tree: ast.Module, draft: ModuleType) -> bool:
             node.module, node.level, used = DRAFT_MODULE, 0, True
         if isinstance(node, ast.ImportFrom) and sys.modules.get(node.module or "") is draft:
             for alias in node.names:  # `from src import calculator` names the module itself.
-                if (attributes := _attributes(tree, alias.asname or alias.name)) <= set(vars(draft)) and attributes:
+                if (used_names := attributes(tree, alias.asname or alias.name)) <= set(vars(draft)) and used_names:
                     vars(draft).setdefault(alias.name, draft)
     return used
 
@@ -93,7 +102,7 @@ def _imported(tree: ast.Module) -> list[str]:
     return names
 
 
-def _is_installed(module: str) -> bool:
+def is_installed(module: str) -> bool:
     top = module.partition(".")[0]
     return top not in (DRAFT_MODULE, "") and (top in sys.modules or find_spec(top) is not None)
 
@@ -102,15 +111,15 @@ def _unimported(tree: ast.Module) -> dict[str, ModuleType]:
     """Libraries that the tests use without importing them, such as `math` in `math.isclose(...)`."""
     found = {}
     for name in _free_names(tree) & {*sys.stdlib_module_names, "pytest", "numpy", "np"}:
-        if attributes := _attributes(tree, name):
+        if used := attributes(tree, name):
             with contextlib.suppress(ImportError):
                 module = import_module("numpy" if name == "np" else name)
-                if all(hasattr(module, attribute) for attribute in attributes):
+                if all(hasattr(module, attribute) for attribute in used):
                     found[name] = module
     return found
 
 
-def _attributes(tree: ast.Module, name: str) -> set[str]:
+def attributes(tree: ast.Module, name: str) -> set[str]:
     return {
         node.attr
         for node in ast.walk(tree)

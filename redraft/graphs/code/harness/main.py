@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from . import binding, examples, layout
+from . import binding, calls, examples, layout, script
 from .failures import DRAFT_FILE, TESTS_FILE, frames_in
 from .fake_equality import Screen
 from .instrument import RECORDER, instrument
@@ -31,7 +31,14 @@ def main() -> None:
     recorder = Recorder(channel, job.pop("token"), screen, tests=job["tests"])
     vars(tests).update({RECORDER: recorder, "__file__": str(Path(TESTS_FILE).absolute())})
     try:
-        run(job, source, tree, tests, recorder)
+        if "evaluate" in job:
+            calls.evaluate(job["evaluate"], load(source), recorder)
+        elif "cases" in job:
+            calls.try_cases(job["cases"], load(source), job["seconds"], recorder)
+        elif "survey" in job:
+            survey(job["survey"], tree, tests, recorder)
+        else:
+            run(job, source, tree, tests, recorder)
     except BaseException as error:
         recorder.send("aborted", **recorder.explain(error)._asdict())
     recorder.check_seal()
@@ -48,26 +55,62 @@ def run(job: dict[str, Any], source: str, tree: ast.Module, tests: ModuleType, r
         layout.unmask(tree)
         recorder.send("plan", keys=[*layout.script_tests(tree, collected), *collected])
     if collected:
-        from . import pytest_run  # Only now: importing pytest takes longer than most test files.
+        from . import pytest_run  # noqa: F401  # Before the seal, and only now: it takes longer than most tests.
 
     recorder.seal = Seal(binding.import_libraries(tree), tree)
-    draft = load(source)
+    program = script.file_run_by(tree)
+    # A program may read its input as it loads, so it is loaded only for tests that also want its names.
+    draft = load("" if program and not (binding.wanted_names(tree) or binding.imports_draft(tree)) else source)
     recorder.send("loaded")
     recorder.check_seal()
-    if not binding.bind(tree, draft, vars(tests), job["task"]):
-        recorder.send("void", reason="the tests use nothing that the draft defines")
+    cases = calls.watch(draft) if job.get("watch") else {}
+    uses_names = binding.bind(tree, draft, vars(tests), job["task"])
+    if program and not uses_names:
+        del sys.modules[binding.DRAFT_MODULE]
+    ran_program = script.offer(program, source) if program else bool
     if layout.uncalled_check(tree):
         recorder.send("void", reason="the test file defines `check` and never calls it")
     if job["examples"]:
         examples.run(job["examples"], job["task"], vars(tests), recorder)
-        return
+    else:
+        run_file(tree, collected, tests, recorder)
+    if not (uses_names or ran_program()):
+        recorder.send("void", reason="the tests use nothing that the draft defines")
+    if cases:
+        recorder.send("calls", cases=[steps[: calls.STEPS_KEPT] for steps in cases.values()][: calls.CASES_KEPT])
+
+
+def run_file(tree: ast.Module, collected: list[str], tests: ModuleType, recorder: Recorder) -> None:
     try:
         exec(compile(instrument(tree, recorder.sites), TESTS_FILE, "exec"), vars(tests))
     except SystemExit as stop:
         if stop.code or frames_in(stop, DRAFT_FILE) or "exit" not in recorder.tests_line(stop).lower():
             raise
     if collected:
+        from . import pytest_run
+
         pytest_run.run(tests, collected, recorder)
+
+
+def survey(modules: list[str], tree: ast.Module, tests: ModuleType, recorder: Recorder) -> None:
+    """Report the modules and fixtures that the tests lack. A mock stands in for the draft, and no test runs."""
+    from unittest.mock import MagicMock
+
+    from . import pytest_run
+
+    recorder.send("absent", modules=[module for module in modules if not binding.is_installed(module)])
+    collected, draft = layout.collected_tests(tree), load("")
+    imported = {alias.name for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) for alias in node.names}
+    binding.bind(tree, draft, vars(tests), "")
+    vars(draft).update({name: MagicMock() for name in imported - {"*"}})
+    vars(tests).update({name: MagicMock() for name in binding.wanted_names(tree)})
+    for statement in tree.body:
+        if isinstance(statement, ast.Import | ast.ImportFrom | ast.Assign | ast.ClassDef | layout.Function):
+            try:
+                exec(compile(ast.Module([statement], []), TESTS_FILE, "exec"), vars(tests))
+            except Exception:
+                return  # What it would have defined is unknown.
+    pytest_run.find_missing_fixtures(tests, collected, recorder)
 
 
 def load(source: str) -> ModuleType:

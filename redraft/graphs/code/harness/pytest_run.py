@@ -16,13 +16,20 @@ _OPTIONS += [f"-pno:{plugin}" for plugin in ("cacheprovider", "faulthandler", "d
 
 
 def run(tests: ModuleType, collected: list[str], recorder: Recorder) -> None:
+    _main(plugin := _Plugin(tests, collected, recorder))
+    if not plugin.finished:
+        recorder.send("aborted", **Failure("exception", plugin.error or "pytest stopped early")._asdict())
+
+
+def find_missing_fixtures(tests: ModuleType, collected: list[str], recorder: Recorder) -> None:
+    _main(_Plugin(tests, collected, recorder), "--setup-plan")
+
+
+def _main(plugin: "_Plugin", *options: str) -> None:
     # pytest wants files. These are empty, which also undoes any that the draft wrote.
     Path(TESTS_FILE).write_text("")
     Path("pytest.ini").write_text("")
-    plugin = _Plugin(tests, collected, recorder)
-    pytest.main([TESTS_FILE, "-c", "pytest.ini", *_OPTIONS], plugins=[plugin])
-    if not plugin.finished:
-        recorder.send("aborted", **Failure("exception", plugin.error or "pytest stopped early")._asdict())
+    pytest.main([TESTS_FILE, "-c", "pytest.ini", *_OPTIONS, *options], plugins=[plugin])
 
 
 class _Plugin:
@@ -81,6 +88,8 @@ class _Plugin:
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
         report = yield
         error = call.excinfo.value if call.excinfo else None
+        if isinstance(error, pytest.FixtureLookupError):
+            self.recorder.send("no_fixture", name=error.argname)
         if report.failed:
             reason = Failure("wrong_result", shorten(report.longreprtext))
             self.recorder.fail(self.recorder.explain(error) if error else reason)
