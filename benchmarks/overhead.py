@@ -1,6 +1,6 @@
 """What the loop costs beside a bare LangGraph graph with the same steps and the same model calls.
 
-Each run takes two laps: draft, failed critique, revision, passed critique. Figures are ratios from one process.
+Each run takes two iterations: draft, failed critique, revision, passed critique. Figures are ratios from one process.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from langgraph.graph import END, START, StateGraph
 from redraft import create_reflection_graph, testing
 from redraft.testing import ScriptedModel
 
-LAPS = 2
+ITERATIONS = 2
 
 
 def verdict(passed):
@@ -45,7 +45,7 @@ class Bare(TypedDict, total=False):
     draft: str
     fault: str | None
     passed: bool
-    lap: int
+    iteration: int
     reflection: dict
 
 
@@ -70,17 +70,17 @@ def bare_graph(latency):
         return "finalize" if state["passed"] else "count_iteration"
 
     async def after_stall(state):
-        return "finalize" if state["lap"] > 3 else "compact"
+        return "finalize" if state["iteration"] > 3 else "compact"
 
     graph = StateGraph(Bare).add_sequence(
         [
-            ("prepare", step(lambda state: {"history": [], "lap": 1})),
+            ("prepare", step(lambda state: {"history": [], "iteration": 1})),
             ("producer", produce),
             ("checks", step(lambda state: {"fault": nonempty(state["draft"])})),
             ("critic", criticise),
         ]
     )
-    graph.add_node("count_iteration", step(lambda state: {"lap": state["lap"] + 1}))
+    graph.add_node("count_iteration", step(lambda state: {"iteration": state["iteration"] + 1}))
     graph.add_node("detect_stall", step(lambda state: {"passed": False}))
     graph.add_node("compact", step(lambda state: {"history": [("ai", state["draft"]), ("user", "Flat.")]}))
     graph.add_node("finalize", step(lambda state: {"reflection": {"output": state["draft"]}}))
@@ -102,7 +102,7 @@ async def seconds_at_once(graph, runs):
     return time.perf_counter() - started
 
 
-async def seconds_a_lap(graphs, runs=100):
+async def seconds_an_iteration(graphs, runs=100):
     """The quickest run of each, taken in turns, so that other work on the machine touches neither."""
     quickest = [float("inf")] * len(graphs)
     for number in range(runs):
@@ -110,27 +110,31 @@ async def seconds_a_lap(graphs, runs=100):
             started = time.perf_counter()
             await run(graph, number)
             quickest[index] = min(quickest[index], time.perf_counter() - started)
-    return [seconds / LAPS for seconds in quickest]
+    return [seconds / ITERATIONS for seconds in quickest]
 
 
 def prompt_growth(history):
-    """Each role's prompt at lap 10 over that at lap 2, when every 150-word draft fixes one fault and has another."""
-    producer = ScriptedModel([f"Draft {lap}. " + "Five words of the draft. " * 30 for lap in range(10)])
+    """Each role's prompt in iteration 10 over that in iteration 2. Each draft fixes one fault and has another."""
+    producer = ScriptedModel([f"Draft {iteration}. " + "Five words of the draft. " * 30 for iteration in range(10)])
     faults = "vague wordy stiff flat long dated rude bland timid loud".split()  # noqa: SIM905
     critic = ScriptedModel([testing.verdict({n % 2 + 1: f"The opening is too {f}."}) for n, f in enumerate(faults)])
     graph = create_reflection_graph(producer, critic=critic, criteria=["A.", "B."], max_iterations=10, history=history)
     graph.invoke({"task": "Write it."})
     sizes = [[sum(len(turn.text) for turn in request) for request in role.requests] for role in (producer, critic)]
-    return [laps[9] / laps[1] for laps in sizes]
+    return [iterations[9] / iterations[1] for iterations in sizes]
 
 
 async def measure(runs):
     for history in ("compact", "full"):
         print(
-            "prompt at lap 10 over lap 2, {}: producer {:.2f}, critic {:.2f}".format(history, *prompt_growth(history))
+            "prompt at iteration 10 over iteration 2, {}: producer {:.2f}, critic {:.2f}".format(
+                history, *prompt_growth(history)
+            )
         )
-    bare, ours = await seconds_a_lap([bare_graph(0), redraft_graph(0)])
-    print(f"a lap, instant model: bare {bare * 1000:.1f} ms, Redraft {ours * 1000:.1f} ms, {ours / bare:.2f} times")
+    bare, ours = await seconds_an_iteration([bare_graph(0), redraft_graph(0)])
+    print(
+        f"an iteration, instant model: bare {bare * 1000:.1f} ms, Redraft {ours * 1000:.1f} ms, {ours / bare:.2f} times"
+    )
     bare, ours = [runs / await seconds_at_once(build(1), runs) for build in (bare_graph, redraft_graph)]
     print(f"{runs} runs at once, 1 s a call: bare {bare:.1f} runs/s, Redraft {ours:.1f}, {ours / bare:.2f} of bare")
 

@@ -1,25 +1,30 @@
-"""DSPy's Refine and deepagents' RubricMiddleware. They write their own prompts, so they have their own first drafts."""
+"""DSPy's Refine and deepagents' RubricMiddleware. They write their own prompts, so they have their own first drafts.
+
+Their prompts alone are longer than the cap on tokens, so they are held to a number of attempts instead.
+"""
 
 from contextlib import suppress
+from itertools import count
 
 import dspy
 from deepagents import RubricMiddleware
 from langchain.agents import create_agent
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_openai import ChatOpenAI
 
 from benchmarks.race.heat import Entry, Spent
-from redraft.models.embedded import local_reply_tokens
+from benchmarks.race.tool_calls import ChatWithToolCalls
 from redraft.models.local import engine
 
-ATTEMPTS = 7
+ATTEMPTS = 2
+CALLS = 10
+"""A grader may call its tool for ever."""
+REPLY_TOKENS = 768
 RUBRIC = "- The answer does what the task asks.\n- The tool run_checks reports no fault in it."
 
 
 def refine(heat, running):
     class Metered(dspy.LM):
         def __call__(self, *arguments, **options):
-            heat.refuse_if_spent()
             response = super().__call__(*arguments, **options)
             heat.charge(response.usage.total_tokens)
             return response
@@ -40,25 +45,26 @@ def refine(heat, running):
         model_type="chat",
         api_base=running.url,
         api_key=running.key,
-        max_tokens=local_reply_tokens(),
+        max_tokens=REPLY_TOKENS,
         cache=False,
     )
     program = dspy.Refine(dspy.Predict(dspy.Signature("task -> answer", brief)), ATTEMPTS, reward, threshold=1.0)
-    with dspy.context(lm=lm), suppress(Spent, dspy.DSPyError):
+    with dspy.context(lm=lm), suppress(dspy.DSPyError):
         program(task=request)
     best = max(attempts, key=attempts.get, default="")
     return Entry(best, attempts.get(best) == 1, f"{len(attempts)} attempts parsed")
 
 
 def rubric(heat, running):
-    """On a plain agent: the prompt and tools of `create_deep_agent` alone would pass the cap."""
-    drafts = []
+    """On a plain agent, since the prompt and tools of `create_deep_agent` would only add tokens."""
+    drafts, calls = [], count(1)
 
     class Meter(BaseCallbackHandler):
         raise_error = True
 
         def on_chat_model_start(self, *arguments, **options):
-            heat.refuse_if_spent()
+            if next(calls) > CALLS:
+                raise Spent
 
         def on_llm_end(self, response, **options):
             heat.charge(response.generations[0][0].message.usage_metadata["total_tokens"])
@@ -68,12 +74,12 @@ def rubric(heat, running):
         return "\n".join(f["issue"] for f in heat.check(heat.draft_in(answer))["findings"]) or "No fault."
 
     brief, request = (turn["content"] for turn in heat.prompt)
-    model = ChatOpenAI(
+    model = ChatWithToolCalls(
         model=running.model,
         base_url=running.url,
         api_key=running.key,
         temperature=0,
-        max_tokens=local_reply_tokens(),
+        max_tokens=REPLY_TOKENS,
         callbacks=[Meter()],
     )
     gradings = []

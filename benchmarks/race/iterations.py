@@ -1,6 +1,6 @@
-"""Time a lap with an instant model, for each library. A run is a draft that fails and a revision that passes.
+"""Time an iteration with an instant model, for each library. A run is a draft that fails and a revision that passes.
 
-python -m benchmarks.race.laps
+python -m benchmarks.race.iterations
 """
 
 import asyncio
@@ -47,13 +47,13 @@ class Rubric:
 
 
 if __name__ == "__main__":
-    logging.disable(logging.WARNING)  # Refine warns on every lap, and printing is not its work.
+    logging.disable(logging.WARNING)  # Refine warns on every iteration, and printing is not its work.
     loops = {
         "bare": overhead.bare_graph(0),
         "redraft": overhead.redraft_graph(0),
         "refine": Refine(),
         "rubric": Rubric(),
     }
-    laps = asyncio.run(overhead.seconds_a_lap(list(loops.values())))
-    for name, seconds in zip(loops, laps, strict=True):
-        print(f"{name}: {seconds * 1000:.1f} ms, {seconds / laps[0]:.2f} times")
+    times = asyncio.run(overhead.seconds_an_iteration(list(loops.values())))
+    for name, seconds in zip(loops, times, strict=True):
+        print(f"{name}: {seconds * 1000:.1f} ms, {seconds / times[0]:.2f} times")
