@@ -71,3 +71,29 @@ def test_no_run_is_lost_or_repeated_when_a_worker_is_killed(new_cluster, script)
     print(
         f"\n{RUNS} runs in {seconds:.0f} s; {len(recovered)} recovered; {repeated[1]} of {len(requests)} calls repeated"
     )
+
+
+def test_a_summary_keeps_its_finished_parts_when_its_worker_is_killed(new_cluster, script):
+    filler = "The Buyer shall give notice of each order of its goods. " * 150
+    source, asked = "".join(f"{number}. {filler}\n" for number in (1, 2, 3)), []
+
+    def summarise(request):
+        [clause] = re.findall(r"^\[(\d)\]", request[1].text.rpartition("</source>")[0], re.MULTILINE)
+        asked.append(clause)
+        hangs = clause == "3" and asked.count(clause) == 1
+        return Answer(f"[{clause}] The Buyer must give notice of each order.", delay=600 * hangs)
+
+    script(summarise)
+    start, settings = new_cluster(), WITH_KEYS | {"REDRAFT_CRITIC": "none", "REDRAFT_MAX_INPUT_CHARS": "50000"}
+    with start(settings) as victim, victim.ready().client() as client:
+        thread = client.threads.create()["thread_id"]
+        run = client.runs.create(thread, "summary", input={"source": source})["run_id"]
+        until(
+            lambda: (
+                sum(bool(task["result"]) for task in client.threads.get_state(thread)["tasks"]) == 2 <= len(asked) - 1
+            )
+        )
+    with start(settings) as survivor, survivor.ready().client() as client:
+        until(lambda: client.runs.get(thread, run)["status"] not in ("pending", "running"), pause=0.5)
+        report = client.runs.join(thread, run)["reflection"]
+    assert (report["status"], Counter(asked)) == ("verified", {"1": 1, "2": 1, "3": 2})
