@@ -1,83 +1,102 @@
 """Reflection on the final answer of a LangChain `create_agent` agent."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, NotRequired, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, AgentState
-from langchain.agents.middleware.types import ExtendedModelResponse, ModelRequest, ModelResponse, OmitFromInput
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.runnables import RunnableLambda
-from langgraph.constants import TAG_NOSTREAM
-from langgraph.types import Command
+from langchain.agents.middleware.types import (
+    ExtendedModelResponse,
+    ModelRequest,
+    ModelResponse,
+    OmitFromInput,
+    PrivateStateAttr,
+)
+from langchain_core.runnables.config import merge_configs
+from langgraph.config import get_config
 
-from redraft.errors import InputError
-from redraft.graphs.compiled import Graph
-from redraft.graphs.reflect.recipe import create_reflection_graph
-from redraft.models.role import Role
+from redraft.embedding.handler import Handler, NotYetKnown
+from redraft.embedding.pausing import STEP, pausing_graph
+from redraft.embedding.step import TURN, AgentStep
+from redraft.embedding.turn import OpenTurn
+from redraft.errors import InputError, UnverifiedError
+from redraft.graphs.reflect.recipe import Reflect
+from redraft.models.role import as_model
+from redraft.models.typed import OutputType
+from redraft.nodes.prepare import chosen_in
+from redraft.runtime.config import LoopConfig
 from redraft.runtime.options import Options
+from redraft.runtime.waiting import Awaiting, Blocking, finish
 from redraft.state.report import Report
+from redraft.state.validation import validated
 
 Request = ModelRequest[Any]
 Response = ModelResponse[Any]
-Result = Response | ExtendedModelResponse[Any]
+Result = ExtendedModelResponse[Any]
 
 
 class ReflectedState(AgentState[Any]):
     reflection: NotRequired[Annotated[Report | None, OmitFromInput]]
+    _reflection_turn: NotRequired[Annotated[OpenTurn | None, PrivateStateAttr]]
 
 
 class ReflectionMiddleware(AgentMiddleware[ReflectedState, Any, Any]):
-    """Judges the agent's answer, and revises it with the agent's own model. Tools never run again.
+    """Judges the agent's answer and has it revised. The report is left in the state, under `reflection`.
 
-    It takes the options of `create_reflection_graph`, and leaves the report in the state under `reflection`.
+    Args:
+        reenter: Whether a failed answer goes back into the agent, which may then call tools again. Otherwise only its
+            text is revised, and no tool runs again.
+        **options: Those of `create_reflection_graph`. The critic is the agent's own model unless you name one.
     """
 
     state_schema = ReflectedState
 
-    def __init__(self, **options: Unpack[Options]) -> None:
+    def __init__(self, *, reenter: bool = False, **options: Unpack[Options]) -> None:
         super().__init__()
         if options.get("candidates", 1) > 1:
             raise InputError("An agent gives one answer. Leave candidates out.")
-        self._options = options
+        self._reenters = validated(bool, reenter, "reenter")
+        if self._reenters and options.get("reviser"):
+            raise InputError("With reenter=True the agent revises its own answer. Leave reviser out.")
+        self._loop = LoopConfig(Reflect(), NotYetKnown(), options)
+        self._pausing = pausing_graph(options)
+        self._latest: tuple[object, object, LoopConfig] | None = None
 
     def before_agent(self, state: ReflectedState, runtime: Any) -> dict[str, Any]:
         """Last turn's report must not vouch for an answer that is never judged, such as a tool's direct return."""
-        return {"reflection": None}
+        return {"reflection": None, TURN: None}
+
+    async def abefore_agent(self, state: ReflectedState, runtime: Any) -> dict[str, Any]:
+        return self.before_agent(state, runtime)
 
     def wrap_model_call(self, request: Request, handler: Callable[[Request], Response]) -> Result:
-        response = handler(_unstreamed(request))
-        if not _is_answer(response):
-            return response
-        return _replaced(response, self._graph(request, response).invoke({"messages": request.messages}))
+        return finish(self._step(request, Handler(handler), Blocking()))
 
     async def awrap_model_call(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Result:
-        response = await handler(_unstreamed(request))
-        if not _is_answer(response):
-            return response
-        graph = await asyncio.to_thread(self._graph, request, response)
-        return _replaced(response, await graph.ainvoke({"messages": request.messages}))
+        return await self._step(request, Handler(handler), Awaiting())
 
-    def _graph(self, request: Request, response: Response) -> Graph:
-        """Built for each answer, since other middleware may change the model and the prompt between calls."""
-        asked = max((index for index, message in enumerate(request.messages) if message.type == "human"), default=0)
-        turn: list[BaseMessage] = [*request.messages[asked:], *response.result]
-        answer = RunnableLambda[Any, Any](lambda _: {"messages": turn}, name="agent")
-        reviser = Role(request.model, instructions=str(request.system_message.text) if request.system_message else "")
-        options: Options = {"reviser": reviser, **self._options}
-        return create_reflection_graph(answer, **options)
+    def after_agent(self, state: ReflectedState, runtime: Any) -> None:
+        report = state.get("reflection")
+        if report and report["status"] == "unverified" and self._loop.on_unverified == "raise":
+            raise UnverifiedError(report)
 
+    async def aafter_agent(self, state: ReflectedState, runtime: Any) -> None:
+        self.after_agent(state, runtime)
 
-def _unstreamed(request: Request) -> Request:
-    tags = [*(request.model.tags or []), TAG_NOSTREAM]
-    return request.override(model=request.model.model_copy(update={"tags": tags}))
+    async def _step(self, request: Request, handler: Handler, wait: Blocking | Awaiting) -> Result:
+        step = AgentStep(self._loop_for(request), request, handler, wait)
+        options = {**self._loop.options, **chosen_in(request.runtime.context)}
+        if options.get("escalate") or options.get("store") or options.get("checkpointer"):
+            config = merge_configs(get_config(), {"configurable": {STEP: step}})
+            await wait.invoke(self._pausing, {"messages": []}, None, config=config)
+        else:
+            await step.advance()
+            await step.finish()
+        return step.result
 
-
-def _is_answer(response: Response) -> bool:
-    last = response.result[-1]
-    return isinstance(last, AIMessage) and not last.tool_calls and response.structured_response is None
-
-
-def _replaced(response: Response, result: Mapping[str, Any]) -> Result:
-    message = result["messages"][-1].model_copy(update={"name": response.result[-1].name})
-    return ExtendedModelResponse(ModelResponse([message]), Command(update={"reflection": result["reflection"]}))
+    def _loop_for(self, request: Request) -> LoopConfig:
+        """Other middleware may change the model or the answer's type from one call to the next."""
+        latest, wanted = self._latest, request.response_format
+        if not latest or latest[0] is not request.model or latest[1] is not wanted:
+            loop = self._loop.in_agent(as_model(request.model), wanted and OutputType(wanted), reenters=self._reenters)
+            latest = self._latest = (request.model, wanted, loop)
+        return latest[2]

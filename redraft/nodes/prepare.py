@@ -55,7 +55,7 @@ def _new_run(state: LoopState, node: NodeContext) -> Run:
     if outer:
         settings, model, critic = outer["settings"], outer["model"], outer["critic"]
     else:
-        chosen = _chosen(node.runtime.context)
+        chosen = chosen_in(node.runtime.context)
         model, critic = chosen.pop("model", None), chosen.pop("critic", None)
         settings = node.loop.settings(chosen, model)
     return {
@@ -74,7 +74,7 @@ def _new_run(state: LoopState, node: NodeContext) -> Run:
     }
 
 
-def _chosen(context: Any) -> dict[str, Any]:
+def chosen_in(context: Any) -> dict[str, Any]:
     """A subgraph inherits its parent's context, whose names mean something else. Only `redraft` in it is ours."""
     if not isinstance(context, Context):  # LangGraph has made one of any dict that was given to this graph itself.
         context = context.get("redraft") if isinstance(context, dict) else getattr(context, "redraft", None)

@@ -31,7 +31,7 @@ def system(brief: str, instructions: str, run: Run) -> str:
     return paragraphs(brief, instructions, run["standing_brief"])
 
 
-def request(run: Run, guidance: list[str]) -> str:
+def request(run: Run, asked: list[str]) -> str:
     """What is constant comes first, so that an engine can reuse its work on the prefix."""
     return paragraphs(
         context(run),
@@ -39,8 +39,12 @@ def request(run: Run, guidance: list[str]) -> str:
         run["inputs"]["task"],
         run["instructions"],
         bullets("It must meet these criteria:", run["inputs"]["criteria"]),
-        bullets("A person who read an earlier draft asks:", guidance),
+        guidance(asked),
     )
+
+
+def guidance(asked: list[str]) -> str:
+    return bullets("A person who read an earlier draft asks:", asked)
 
 
 def context(run: Run) -> str:

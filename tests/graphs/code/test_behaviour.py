@@ -4,7 +4,10 @@ from redraft.checks.sandbox import Sandbox
 from redraft.graphs.code.behaviour import difference, draft_runner
 from redraft.graphs.code.variations import read_case, varied
 
-STACK = "class Stack:\n    def __init__(self): self.{0} = []\n    def push(self, x): self.{0}.append(x)\n    def top(self): return {1}"
+STACK = """class Stack:
+    def __init__(self): self.{0} = []
+    def push(self, x): self.{0}.append(x)
+    def top(self): return {1}"""
 
 
 def differ(draft, opinion, tests=None, task="Write f."):
