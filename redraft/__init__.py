@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from redraft.embedding.middleware import ReflectionMiddleware as ReflectionMiddleware
     from redraft.embedding.node import as_node as as_node
     from redraft.embedding.shipping import ship_then_refine as ship_then_refine
+    from redraft.embedding.tool import as_tool as as_tool
     from redraft.errors import InputError as InputError
     from redraft.errors import UnavailableError as UnavailableError
     from redraft.errors import UnverifiedError as UnverifiedError
@@ -68,6 +69,7 @@ _HOMES = {
     "UnavailableError": "errors",
     "UnverifiedError": "errors",
     "as_node": "embedding.node",
+    "as_tool": "embedding.tool",
     "create_chat_graph": "graphs.chat.recipe",
     "create_code_graph": "graphs.code.recipe",
     "create_extract_graph": "graphs.extract.recipe",

@@ -4,16 +4,19 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.pregel.protocol import PregelProtocol
 
 from redraft.errors import InputError
-from redraft.graphs.compiled import Graph, loop_of
+from redraft.models.remote import as_local
 from redraft.state.report import Report
+from redraft.state.validation import refuse_unknown
 
 MESSAGES, REPORT = "messages", "reflection"
 
 
 def as_node(
-    graph: Graph,
+    graph: PregelProtocol[Any, Any, Any, Any],
     *,
     inputs: Mapping[str, str | Callable[[Any], Any]] | None = None,
     outputs: Mapping[str, str] | None = None,
@@ -26,8 +29,10 @@ def as_node(
     """
     inputs = {MESSAGES: MESSAGES} if inputs is None else inputs
     outputs = {MESSAGES: MESSAGES, REPORT: REPORT} if outputs is None else outputs
-    _require(inputs.keys(), loop_of(graph).recipe.inputs.__annotations__.keys(), "an input of this graph")
-    _require(outputs.values(), {MESSAGES, REPORT, *Report.__annotations__}, "an output")
+    if isinstance(graph, CompiledStateGraph):
+        refuse_unknown(inputs, graph.builder.input_schema.__annotations__, "an input of this graph")
+    refuse_unknown(outputs.values(), {MESSAGES, REPORT, *Report.__annotations__}, "an output")
+    runnable = as_local(graph)
 
     def given(state: Any) -> dict[str, Any]:
         values = {name: key(state) if callable(key) else _value(state, key) for name, key in inputs.items()}
@@ -38,10 +43,10 @@ def as_node(
         return {key: offered[name] for key, name in outputs.items()}
 
     def invoke(state: Any, config: RunnableConfig) -> dict[str, Any]:
-        return taken(graph.invoke(given(state), config))
+        return taken(runnable.invoke(given(state), config))
 
     async def ainvoke(state: Any, config: RunnableConfig) -> dict[str, Any]:
-        return taken(await graph.ainvoke(given(state), config))
+        return taken(await runnable.ainvoke(given(state), config))
 
     return RunnableLambda(invoke, ainvoke, name=graph.get_name())
 
@@ -52,8 +57,3 @@ def _value(state: Any, key: str) -> Any:
         return state[key] if isinstance(state, Mapping) else getattr(state, key)
     except (KeyError, AttributeError):
         raise InputError(f"The parent's state has no {key!r}. Set it, or map a function that gives None.") from None
-
-
-def _require(names: Any, known: Any, what: str) -> None:
-    for name in set(names) - set(known):
-        raise InputError(f"{name!r} is not {what}. Choose from: {', '.join(sorted(known))}.")

@@ -172,7 +172,11 @@ class AgentStep:
     def _answer(self, report: Report) -> ModelResponse[Any]:
         key, unverified = digest(report["output"]), report["status"] == "unverified"
         value = self._value(report)
-        if value is not None and key in self._turn["answers"] and (not unverified or self.loop.on_unverified == "plain"):
+        if (
+            value is not None
+            and key in self._turn["answers"]
+            and (not unverified or self.loop.on_unverified == "plain")
+        ):
             return ModelResponse(list(self._turn["answers"][key]), value)
         if unverified and self.loop.on_unverified == "raise":  # It is raised at the end, where no retry can catch it.
             text = WITHHELD
@@ -188,5 +192,7 @@ class AgentStep:
             return self._values[key]
         if self.loop.declared_type and (best := report["best_iteration"]):
             with suppress(ValueError):
-                return self.loop.declared_type.parse(report["output"], report["iterations"][best - 1].get("type_name", ""))
+                return self.loop.declared_type.parse(
+                    report["output"], report["iterations"][best - 1].get("type_name", "")
+                )
         return None

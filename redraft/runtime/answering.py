@@ -26,7 +26,7 @@ def message_text(report: Report, loop: LoopConfig) -> str:
     if report["stop_reason"] == "unanswerable":
         return paragraphs(*map(_inert, report["caveats"]))
     shown = loop.recipe.present(report) if report["output"] else NO_DRAFT
-    return _flagged(report, shown) if choice == "flag" else shown
+    return flagged(report, shown) if choice == "flag" else shown
 
 
 def final_message(
@@ -49,7 +49,7 @@ def final_message(
     return message
 
 
-def _flagged(report: Report, shown: str) -> str:
+def flagged(report: Report, shown: str) -> str:
     """A warning comes before the work, where someone who skims will meet it."""
     concerns = list(dict.fromkeys(map(_concern, blockers(report["findings"]))))
     # An open doubt is listed among the concerns.

@@ -43,3 +43,8 @@ def refuse_misspelt(given: Collection[str], names: Iterable[str], *, known: Coll
         for reading in ("_".join(words), "_".join(word for word in words if word not in _FILLER)):
             if near := get_close_matches(reading, missing, n=1, cutoff=0.85):
                 raise InputError(f"{key} is not an input of this graph. Did you mean {near[0]}?")
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str], what: str) -> None:
+    for name in sorted(set(names) - set(known)):
+        raise InputError(f"{name!r} is not {what}. Choose from: {', '.join(sorted(known))}.")
