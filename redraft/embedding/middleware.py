@@ -97,6 +97,7 @@ class ReflectionMiddleware(AgentMiddleware[ReflectedState, Any, Any]):
         """Other middleware may change the model or the answer's type from one call to the next."""
         latest, wanted = self._latest, request.response_format
         if not latest or latest[0] is not request.model or latest[1] is not wanted:
-            loop = self._loop.in_agent(as_model(request.model), wanted and OutputType(wanted), reenters=self._reenters)
+            output_type = OutputType(wanted) if wanted else None
+            loop = self._loop.in_agent(as_model(request.model), output_type, reenters=self._reenters)
             latest = self._latest = (request.model, wanted, loop)
         return latest[2]

@@ -20,6 +20,7 @@ def test_the_served_agent_is_sent_back_to_read_the_policy(tmp_path, provider):
     provider.script = [*(Answer(call=call) for call in calls), verdict()]
     settings = {
         "OPENAI_BASE_URL": f"{provider.url}/v1",
+        "OPENAI_API_KEY": "test",
         "SUPPORT_MODEL": "openai:agent",
         "SUPPORT_CRITIC": "openai:judge",
     }
