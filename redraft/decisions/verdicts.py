@@ -24,6 +24,7 @@ LOWEST_PASS = 0.3
 PROOF_WORDS = 3
 UNPROVEN = "The critic passed this without a quote that could be confirmed: "
 _ELLIPSIS = re.compile(r"\[(?:\.{3}|…)\]|\.{3,}|…")
+_CITATION = re.compile(r"\[[^][]*\]")
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑–—", "''\"\"----", "*_`")
 
 
@@ -156,7 +157,7 @@ def _confirmed(given: _Ruling, criterion: Criterion, draft: str) -> Ruling:
 
 def _proves(quote: str, text: str) -> bool:
     """Single words strung together prove nothing. Scripts without spaces have few words and many letters."""
-    least = min(PROOF_WORDS, len(text.split()))
+    least = min(PROOF_WORDS, len(_CITATION.sub("", text).split()) or PROOF_WORDS)
     weighty = (len(piece.split()) >= least or (not piece.isascii() and len(piece) > 7) for piece in quote_pieces(quote))
     return any(weighty) and quoted_in(quote, text)
 

@@ -36,6 +36,7 @@ WAIVABLE = (
     "left_join_count",
     "drops_nulls",
     "excludes_only_rows",
+    "one_of_many",
     "conflicting_filters",
     "other_year",
     "other_today",

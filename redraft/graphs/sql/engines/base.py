@@ -57,6 +57,8 @@ class Engine(ABC):
     """A grouped query may show a column that is neither grouped nor aggregated."""
     bare_columns_follow_extremes = False
     """Such a column comes from the row that holds a lone MIN or MAX."""
+    takes_first_row = False
+    """A subquery that stands for one value may give several rows, with no error."""
     coerces_text = False
     """Arithmetic takes any text for a number, with no error."""
     flexible_types = False

@@ -25,6 +25,7 @@ class SQLite(Engine):
     dialect = "sqlite"
     title = "SQLite"
     bare_columns = True
+    takes_first_row = True
     bare_columns_follow_extremes = True
     coerces_text = True
     flexible_types = True

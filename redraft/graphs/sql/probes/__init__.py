@@ -39,6 +39,7 @@ _PROBES: dict[str, Callable[[Prober, Scope], Iterator[Finding]]] = {
     "NULL under NOT IN": nulls.not_in_null,
     "ungrouped columns": grain.wrong_grain,
     "groups of one row": grain.groups_of_one,
+    "subqueries of several values": grain.one_of_many,
     "totals among the rows": files.total_rows,
     "text sorted as numbers or dates": text_order.sorted_as_text,
     "text added up": text_order.added_as_text,

@@ -6,7 +6,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, walk_in_scope
 
 from redraft.graphs.sql import clauses
-from redraft.graphs.sql.probes.prober import Prober
+from redraft.graphs.sql.probes.prober import Prober, doubt
 from redraft.graphs.sql.probes.row_identity import cannot_repeat
 from redraft.graphs.sql.query import shown
 from redraft.state.findings import Finding, Severity
@@ -39,6 +39,23 @@ def wrong_grain(prober: Prober, scope: Scope) -> Iterator[Finding]:
             issue = f"`{name}` has {count:,} different values in {where}, and the query takes just one of them."
             fix = f"Add `{name}` to GROUP BY, aggregate it, or leave it out."
             yield Finding(issue, fix, name, severity, "wrong_grain", name, disputable=True)
+
+
+def one_of_many(prober: Prober, scope: Scope) -> Iterator[Finding]:
+    """A subquery that is compared as one value, and has several."""
+    select = scope.expression.assert_is(exp.Select)
+    test = select.parent.parent if isinstance(select.parent, exp.Subquery) else None
+    compared = isinstance(test, exp.EQ | exp.NEQ | exp.GT | exp.GTE | exp.LT | exp.LTE)
+    if not (prober.query.engine.takes_first_row and test and compared) or select.args.get("limit"):
+        return
+    if len(select.selects) > 1 or select.is_star:
+        return
+    values = select.select(exp.alias_(select.selects[0].unalias(), "_value")).subquery("_all")
+    if prober.witness(scope, exp.select("COUNT(*)").from_(values).having("COUNT(DISTINCT _value) > 1")):
+        issue = "A subquery that is compared as one value gives several, and all but the first are ignored."
+        yield doubt(
+            "one_of_many", issue, "Use IN, or MIN or MAX, or add ORDER BY and LIMIT 1.", shown(test), shown(select)
+        )
 
 
 def groups_of_one(prober: Prober, scope: Scope) -> Iterator[Finding]:

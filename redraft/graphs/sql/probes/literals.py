@@ -26,10 +26,17 @@ def literals(prober: Prober, scope: Scope) -> Iterator[Finding]:
             continue
         if isinstance(test, _RANGES):
             yield from _date_range(prober, scope, test, subject, literal, stored)
-        elif literal.is_string or (prober.query.engine.flexible_types and isinstance(subject, exp.Func)):
+        elif literal.is_string or _may_be_text(prober, subject):
             # A query that lists every spelling, IN ('usa', 'USA'), misses nothing.
             listed = {other.name for _, tested, other in found if tested == subject and other is not literal}
             yield from _unmatched(prober, scope, test, subject, literal, stored, listed)
+
+
+def _may_be_text(prober: Prober, subject: exp.Expr) -> bool:
+    """Whether comparing it with a number may match nothing, and give no error."""
+    field = prober.query.field(subject)
+    is_text = field and re.search("char|text|clob", field.column.type, re.I)
+    return prober.query.engine.flexible_types and bool(is_text or isinstance(subject, exp.Func))
 
 
 def _comparisons(scope: Scope) -> Iterator[tuple[exp.Expr, exp.Expr, exp.Literal]]:
@@ -99,10 +106,12 @@ def _unmatched(
         issue = f"No `{shown(subject)}` is LIKE {shown(literal)}"
     if forms:
         yield _other_form(prober, test, subject, literal, issue, forms)
-    elif literal.is_string:
+    elif literal.is_string or (seen and not any(re.search(r"\d", value) for value in seen)):
         hint = _hint(prober, subject, text, seen) if prober.may_show(subject) else ""
         fix = "Check that this is the value and the column that the question means."
-        if re.search(r"\d", text):  # A code or a date has one spelling, so it is simply not there.
+        if literal.is_string and re.search(
+            r"\d", text
+        ):  # A code or a date has one spelling, so it is simply not there.
             yield Finding(f"{issue}.{hint}", fix, shown(test), "advisory", "unmatched_literal", shown(literal))
         else:
             yield doubt("unmatched_literal", f"{issue}.{hint}", fix, shown(test), shown(literal))

@@ -63,6 +63,8 @@ def test_a_likely_fault_is_suspected_in_every_engine(shop, kind, question, wrong
         ("conflicting_filters", "", "SELECT customer_id FROM tickets WHERE action = 'ask' AND action = 'delete'"),
         ("id_for_a_name", "Who ordered most?", "SELECT customer_id, COUNT(*) FROM orders GROUP BY 1"),
         ("unmatched_literal", "", "SELECT COUNT(*) FROM customers WHERE country IN ('NZ', 'France')"),
+        ("unmatched_literal", "", "SELECT COUNT(*) FROM customers WHERE country = 1"),
+        ("one_of_many", "", "SELECT name FROM customers WHERE id = (SELECT customer_id FROM orders)"),
         ("constant_result", "", "SELECT 42 FROM orders"),
         ("constant_result", "", "SELECT MAX(n) FROM (SELECT 40 + 2 AS n FROM orders WHERE id = 1)"),
         ("other_year", "In 2024?", "SELECT id FROM orders WHERE placed >= '2023-01-01' AND placed < '2024-01-01'"),
@@ -138,3 +140,15 @@ def test_a_period_that_the_data_does_not_cover_is_noted(shop):
 def test_the_clock_is_suspected_only_when_another_day_is_today(sqlite_shop):
     sql = "SELECT COUNT(*) FROM orders WHERE placed < date('now')"
     assert (suspected(sqlite_shop, sql, today="2024-04-01"), suspected(sqlite_shop, sql)) == ({"other_today"}, set())
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "SELECT MAX(customer_id) FROM orders",
+        "SELECT customer_id FROM orders ORDER BY id LIMIT 1",
+        "SELECT customer_id FROM orders WHERE customer_id = c.id",
+    ],
+)
+def test_a_subquery_of_one_value_is_not_suspected(sqlite_shop, inner):
+    assert not suspected(sqlite_shop, f"SELECT name FROM customers c WHERE id = ({inner})")
