@@ -84,3 +84,9 @@ def test_text_that_is_no_verdict_never_passes_and_a_critique_is_kept_whole(text)
 def test_the_words_of_a_failed_ruling_reach_its_finding(issue, fix, quote):
     [finding] = read({"passed": False, "issue": issue, "fix": fix, "quote": quote}, Criterion("a")).findings
     assert (finding.issue, finding.fix, finding.severity) == (issue.strip(), fix.strip(), "blocking")
+
+
+def test_all_the_words_of_a_short_line_prove_it_without_its_citation():
+    criterion = Criterion("Clause 14.", proof="[14] Intentionally omitted.")
+    assert read({"passed": True, "quote": "Intentionally omitted."}, criterion).rulings[0]["passed"]
+    assert not read({"passed": True, "quote": "omitted"}, criterion).rulings[0]["passed"]
