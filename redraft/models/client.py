@@ -92,7 +92,7 @@ class Client:
             return chat.model_copy(update={"num_ctx": self._window.size(chat, request)})
         if self.prefix == "local":
             own = {} if temperature is None else {"temperature": temperature}
-            return chat.model_copy(update=embedded.local_fields(request) | own)
+            return chat.model_copy(update=embedded.local_fields(providers.model_name(chat), request) | own)
         return chat
 
     def _variant(self, temperature: float | None, stream: bool) -> BaseChatModel:
