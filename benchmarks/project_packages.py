@@ -34,7 +34,8 @@ def install(archive, folder, packages):
 
 def largest_module(root):
     name = root.name.rpartition("-")[0]
-    return max([*root.glob(f"{name}/*.py"), *root.glob(f"src/{name}/*.py")], key=lambda path: path.stat().st_size)
+    files = [*root.glob(f"{name}/*.py"), *root.glob(f"src/{name}/*.py")]
+    return max((path for path in files if not path.name.startswith("test_")), key=lambda path: path.stat().st_size)
 
 
 def trial(root):

@@ -11,7 +11,7 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import Runnable, RunnableSequence
 
 from redraft.errors import ProviderError
-from redraft.models import caching, embedded, ollama, replies
+from redraft.models import caching, embedded, ollama, providers, replies
 from redraft.models.providers import model_name
 from redraft.models.quirks import PROVIDERS, UNLISTED
 from redraft.models.request import Reply, Request

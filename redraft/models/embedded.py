@@ -29,6 +29,7 @@ def connect(name: str) -> BaseChatModel:
         use_responses_api=False,
         # A proxy from the environment must not see these prompts, and a kept connection would outlive its loop.
         openai_proxy=None,
+        http_socket_options=(),
         http_client=openai.DefaultHttpxClient(trust_env=False),
         http_async_client=openai.DefaultAsyncHttpxClient(trust_env=False),
         default_headers={"Connection": "close"},
