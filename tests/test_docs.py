@@ -1,6 +1,7 @@
 """Every Python example in the docs runs. The blocks of one page share a namespace."""
 
 import re
+import runpy
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -37,3 +38,8 @@ def test_the_guide_quotes_its_example_truly():
     example = lines((ROOT / "examples/refund_reply/refunds.py").read_text())
     quoted = re.findall(r"^```py\n(.*?)^```$", (ROOT / "docs/own-graph.md").read_text(), re.MULTILINE | re.DOTALL)
     assert quoted and [block for block in quoted if lines(block) not in example] == []
+
+
+def test_the_reference_is_current():
+    made = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    assert made["PAGE"].read_text(encoding="utf-8") == made["text"](), "Run `make reference`."

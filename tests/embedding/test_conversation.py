@@ -8,7 +8,7 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import ModelRetryMiddleware
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain.tools import ToolRuntime
-from langchain_core.messages import HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 
@@ -153,3 +153,13 @@ def test_no_revision_is_spent_on_a_fault_that_only_a_tool_call_could_mend():
         create_agent(ScriptedModel(["Yes."])), critic=None, reviser=reviser, checks=[tool_use(required=["stock"])]
     )
     assert (graph.invoke({"task": "t"})["reflection"]["stop_reason"], reviser.requests) == ("stalled", [])
+
+
+def test_the_best_draft_of_a_long_run_is_still_the_models_own_message():
+    drafts = [AIMessage(f"Draft {number}.", id=str(number)) for number in range(8)]
+    scores = (0.1, 0.7, 0.2, 0.3, 0.4, 0.5, 0.6, 0.65)
+    critic = ScriptedModel([verdict({n % 2 + 1: f"Fault {n}."}, score=score) for n, score in enumerate(scores)])
+    options = {"criteria": ["A.", "B."], "max_iterations": 8, "on_unverified": "plain"}
+    state = create_reflection_graph(ScriptedModel(drafts), critic=critic, **options).invoke({"task": "Write."})
+    assert len(state["reflection"]["iterations"]) > 4
+    assert state["messages"][-1].id == "1"
