@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain.agents.middleware.types import ModelRequest, ModelResponse
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import merge_configs, var_child_runnable_config
 
@@ -16,6 +16,8 @@ from redraft.models.agent import ModelCalls
 from redraft.models.model import Call, Model
 from redraft.models.request import Reply, Request
 from redraft.models.typed import OutputType, as_draft
+
+TOO_EARLY = "This answer was not accepted. Read the results of the other tools, then give your answer on its own."
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,29 @@ class Outcome:
         return self.seen.calls[-1][0] if self.seen.calls else []
 
     @property
-    def is_answer(self) -> bool:
+    def wants_tools(self) -> bool:
         answered = {getattr(each, "tool_call_id", None) for each in self.response.result}
+        return any(call["id"] not in answered for call in self.message.tool_calls)
+
+    @property
+    def is_answer(self) -> bool:
         if self.response.structured_response is not None:
-            return all(call["id"] in answered for call in self.message.tool_calls)
+            return not self.wants_tools
         return bool(self.response.result) and not self.message.tool_calls
+
+    def is_unparsed(self, output_type: OutputType | None) -> bool:
+        """Whether it is a typed answer that the agent could not parse, with no tool left to run."""
+        if not output_type or self.response.structured_response is not None or self.wants_tools:
+            return False
+        return any(call["name"] in output_type.names for call in self.message.tool_calls)
+
+    def without_answer(self) -> ModelResponse[Any]:
+        """A typed answer beside a tool call would end the agent's turn unjudged, so it is refused."""
+        if self.response.structured_response is None:
+            return self.response
+        refusal = {"content": TOO_EARLY, "status": "error"}
+        result = self.response.result
+        return ModelResponse([m.model_copy(update=refusal) if isinstance(m, ToolMessage) else m for m in result])
 
     def reply(self, request: Request, output_type: OutputType | None) -> Reply:
         value, message = self.response.structured_response, self.message

@@ -16,13 +16,14 @@ from langgraph.config import get_config
 
 from redraft.embedding.handler import Handler, NotYetKnown
 from redraft.embedding.pausing import STEP, pausing_graph
-from redraft.embedding.step import TURN, AgentStep
+from redraft.embedding.step import ANSWER_ID, TURN, AgentStep
 from redraft.embedding.turn import OpenTurn
 from redraft.errors import InputError, UnverifiedError
 from redraft.graphs.reflect.recipe import Reflect
 from redraft.models.role import as_model
 from redraft.models.typed import OutputType
 from redraft.nodes.prepare import chosen_in
+from redraft.prompts import transcript
 from redraft.runtime.config import LoopConfig
 from redraft.runtime.options import Options
 from redraft.runtime.waiting import Awaiting, Blocking, finish
@@ -37,6 +38,7 @@ Result = ExtendedModelResponse[Any]
 class ReflectedState(AgentState[Any]):
     reflection: NotRequired[Annotated[Report | None, OmitFromInput]]
     _reflection_turn: NotRequired[Annotated[OpenTurn | None, PrivateStateAttr]]
+    _reflection_answer_id: NotRequired[Annotated[str, PrivateStateAttr]]
 
 
 class ReflectionMiddleware(AgentMiddleware[ReflectedState, Any, Any]):
@@ -74,13 +76,20 @@ class ReflectionMiddleware(AgentMiddleware[ReflectedState, Any, Any]):
     async def awrap_model_call(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Result:
         return await self._step(request, Handler(handler), Awaiting())
 
-    def after_agent(self, state: ReflectedState, runtime: Any) -> None:
-        report = state.get("reflection")
-        if report and report["status"] == "unverified" and self._loop.on_unverified == "raise":
+    def after_agent(self, state: ReflectedState, runtime: Any) -> dict[str, Any] | None:
+        """Other middleware may end a turn before `before_agent` runs, or put its own message after the answer."""
+        if not (report := state.get("reflection")):
+            return None
+        thread, answer_id = state["messages"], state.get(ANSWER_ID)
+        ids = [message.id for message in thread]
+        if answer_id in ids[: len(ids) - len(transcript.open_turn(thread))]:
+            return {"reflection": None}
+        if report["status"] == "unverified" and self._loop.on_unverified == "raise":
             raise UnverifiedError(report)
+        return {"reflection": None} if report["status"] == "verified" and ids[-1:] != [answer_id] else None
 
-    async def aafter_agent(self, state: ReflectedState, runtime: Any) -> None:
-        self.after_agent(state, runtime)
+    async def aafter_agent(self, state: ReflectedState, runtime: Any) -> dict[str, Any] | None:
+        return self.after_agent(state, runtime)
 
     async def _step(self, request: Request, handler: Handler, wait: Blocking | Awaiting) -> Result:
         step = AgentStep(self._loop_for(request), request, handler, wait)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 from typing import Any, cast
+from uuid import uuid4
 
 from langchain.agents.middleware.types import ExtendedModelResponse, ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, AnyMessage, SystemMessage
@@ -36,7 +37,9 @@ from redraft.state.report import Report
 from redraft.state.run import LoopState, Update
 
 TURN = "_reflection_turn"
+ANSWER_ID = "_reflection_answer_id"
 WITHHELD = "No answer could be verified."
+PARSE_RETRIES = 3
 
 
 class AgentStep:
@@ -61,8 +64,8 @@ class AgentStep:
         tags = [] if self.loop.streams_drafts else [TAG_NOSTREAM]
         config = merge_configs(get_config(), {"tags": tags, "metadata": {"role": "producer", "iteration": 1}})
         outcome: Outcome = await self._wait.invoke(self._handler, self._request, None, config=config)
-        if not outcome.is_answer:
-            self._passed_on = outcome.response
+        if not outcome.is_answer and not self._never_parses(outcome):
+            self._passed_on = outcome.without_answer()
             return "tools"
         await self.inline.run(partial(self._prepare, outcome))
         if self.loop.router:
@@ -79,13 +82,23 @@ class AgentStep:
         """Sets the `result`, which goes back to the agent."""
         if self._passed_on and not self.inline.state.get("halt"):
             response = self._passed_on
-            update: Update = {TURN: {**self._turn, "loop": self.inline.stored()}}
+            update: Update = {"reflection": None, TURN: {**self._turn, "loop": self.inline.stored()}}
         else:
             report = await closing_report(self.inline.state, self.inline.context())
             response, update = self._passed_on or self._answer(report), {"reflection": report, TURN: None}
+            last = response.result[-1]
+            update[ANSWER_ID] = last.id = last.id or str(uuid4())
             if self.loop.declared_type and response.structured_response is None:
                 update["jump_to"] = "end"  # An agent that owes a value would otherwise ask its model for ever.
         self.result = ExtendedModelResponse(response, Command(update=update))
+
+    def _never_parses(self, outcome: Outcome) -> bool:
+        """The agent would ask again without limit, so after a few retries the loop takes over."""
+        if not outcome.is_unparsed(self.loop.declared_type):
+            return False
+        names = {call["name"] for call in outcome.message.tool_calls}
+        earlier = transcript.tool_calls(transcript.open_turn(self._request.state["messages"]))
+        return sum(call["name"] in names for call in earlier.values()) >= PARSE_RETRIES
 
     async def _revise(self, following: str) -> str:
         while following == "producer":
@@ -130,8 +143,9 @@ class AgentStep:
                 reply = await node.ask("reviser", ResolvedRole(model), request)
         except Stopped as stop:
             return drafting.failed(stop.halt, node)
-        if (outcome := model.outcome) and self.loop.reenters and not outcome.is_answer:
-            self._passed_on = outcome.response
+        outcome, output_type = model.outcome, self.loop.declared_type
+        if outcome and self.loop.reenters and not outcome.is_answer and not outcome.is_unparsed(output_type):
+            self._passed_on = outcome.without_answer()
             return {}
         self._turn["findings_after"] = None
         if outcome:
@@ -166,6 +180,7 @@ class AgentStep:
     def _keep(self, outcome: Outcome, draft: str) -> None:
         if (value := outcome.response.structured_response) is not None:
             self._values[digest(draft)] = value
+        if value is not None and not outcome.wants_tools:
             messages = cast(list[AnyMessage], outcome.response.result)
             self._turn["answers"] = {**self._turn["answers"], digest(draft): messages}
 
