@@ -28,7 +28,7 @@ class Answer:
     """The name and arguments of a tool that the model asks for."""
     usage: dict = field(default_factory=dict)
     """More token counts, in the provider's own words."""
-    body: dict | None = None
+    body: dict | str | None = None
     """The whole response, in place of all the rest."""
 
 
@@ -67,6 +67,7 @@ class ProviderServer(ThreadingHTTPServer):
             "AZURE_OPENAI_API_KEY": "loopback-azure",
             "OPENAI_API_VERSION": "2025-04-01-preview",
             "AWS_ENDPOINT_URL": self.url,
+            "ANTHROPIC_BEDROCK_BASE_URL": self.url,
             "AWS_REGION": "us-east-1",
             "AWS_ACCESS_KEY_ID": "loopback-aws-id",
             "AWS_SECRET_ACCESS_KEY": "loopback-aws",

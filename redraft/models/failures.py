@@ -14,9 +14,19 @@ from pydantic import ValidationError
 
 from redraft.errors import InputError
 
-_FATAL = {401, 402, 403, 404, "insufficient_quota", "authentication_error", "invalid_api_key"}
-_THROTTLED = {429, 529, "rate_limit_exceeded", "rate_limit_error", "overloaded_error", "throttlingexception"}
-_PASSING = {408, *range(500, 600), "server_error", "api_error", "internalserverexception", "modelstreamerrorexception"}
+# An error inside a stream has no HTTP status of its own, so its name has to be known too.
+_FATAL = {
+    *(401, 402, 403, 404),
+    *("insufficient_quota", "invalid_api_key", "authentication_error", "billing_error", "permission_error"),
+}
+_THROTTLED = {
+    *(429, 498, 529),  # 498: Groq's flex tier is full.
+    *("rate_limit_exceeded", "rate_limit_error", "overloaded_error", "throttlingexception"),
+}
+_PASSING = {
+    *(-1, 408, *range(500, 600)),  # -1: Ollama failed after it began to reply.
+    *("server_error", "api_error", "timeout_error", "internalserverexception", "modelstreamerrorexception"),
+}
 _PASSING_TYPES = {"ConnectionError", "TransportError", "APIConnectionError", "ClientConnectionError", "HTTPClientError"}
 _FATAL_TYPES = {InputError.__name__, "NoCredentialsError", "DefaultCredentialsError", "TokenRetrievalError"}
 _FATAL_WORDS = re.compile(

@@ -13,7 +13,7 @@ from langchain_core.utils import get_pydantic_field_names
 from redraft.errors import InputError, missing_extra
 from redraft.models.failures import refusal_of_settings
 from redraft.models.local import weights
-from redraft.models.quirks import PROVIDERS, UNLISTED, Provider, listed_as
+from redraft.models.quirks import PROVIDERS, UNLISTED, Provider, inherited_arguments, listed_as
 from redraft.models.spec import ModelSpec, as_spec
 
 NO_KEY = "unused"
@@ -59,7 +59,10 @@ def connect(prefix: str, name: str, spec: ModelSpec) -> BaseChatModel:
     from langchain.chat_models import init_chat_model
 
     try:
-        client: BaseChatModel = init_chat_model(f"{prefix}:{name}" if prefix else str(spec), **_arguments(prefix, spec))
+        arguments = _arguments(prefix, spec)
+        client: BaseChatModel = init_chat_model(f"{prefix}:{name}" if prefix else str(spec), **arguments)
+        if not prefix and (inherited := inherited_arguments(type(client))):
+            client = init_chat_model(str(spec), **inherited | arguments)
     except Exception as error:  # Each client has its own errors for a missing package or a setting that it rejects.
         if "Unable to infer model provider" in str(error):
             near = get_close_matches(re.split("[:/]", str(spec))[0], PROVIDERS, n=1)

@@ -171,3 +171,9 @@ def listed_as(client: type) -> str:
     """The provider of a client's class, or of the nearest class that it derives from. Empty if there is none."""
     prefixes = {provider.client: prefix for prefix, provider in PROVIDERS.items()}
     return next((prefixes[kind.__name__] for kind in client.__mro__ if kind.__name__ in prefixes), "")
+
+
+def inherited_arguments(client: type) -> dict[str, Any]:
+    """For a provider that is not listed. Many build on OpenAI's or Anthropic's client, and so retry as those do."""
+    bases = {kind.__name__ for kind in client.__mro__}
+    return {"max_retries": 0} if bases & {"BaseChatOpenAI", "ChatAnthropic"} else {}

@@ -86,6 +86,13 @@ def test_a_provider_that_only_langchain_lists_works(provider):
     assert provider.paths == ["/v1/responses"] * 2
 
 
+def test_the_retries_of_an_unlisted_client_do_not_multiply_ours(provider):
+    gateway = ModelSpec("langsmith:gpt-5.4", base_url=f"{provider.url}/v1", api_key_env="OPENAI_API_KEY")
+    for spec in (gateway, "anthropic_bedrock:us.anthropic.claude-sonnet-4-6"):
+        provider.script, provider.requests = [Answer("oops", status=500)], []
+        assert (run(spec)["stop_reason"], len(provider.requests)) == ("error", 3)
+
+
 @pytest.mark.parametrize(
     ("spec", "message"),
     [

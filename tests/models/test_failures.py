@@ -1,5 +1,6 @@
 """Each provider's errors, as its real client raises them, and what the rows of a batch do about them."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,11 +16,17 @@ from tests.provider_server import Answer
 
 TASK = {"task": "Say hi."}
 GEMINI, CLAUDE = "google_genai:x", "anthropic:claude-sonnet-4-6"
+STREAMING_CLAUDE = ModelSpec(CLAUDE, settings={"streaming": True})
 RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "17.5s"}
 
 
 def error(status, message="No.", **more):
     return Answer(status=status, body={"error": {"message": message, **more}})
+
+
+def in_stream(kind):
+    event = json.dumps({"type": "error", "error": {"type": kind, "message": "No."}})
+    return Answer(body=f"event: error\ndata: {event}\n\n", headers={"content-type": "text/event-stream"})
 
 
 def quota(name):
@@ -44,6 +51,11 @@ def quota(name):
         ("openai:x", error(429, "Request too large for x on tokens per min"), Failure("request")),
         ("openai:x", error(200, code="429"), Failure("throttled")),
         ("openai:x", error(200, code=400), Failure("request")),
+        (STREAMING_CLAUDE, in_stream("timeout_error"), Failure("passing")),
+        (STREAMING_CLAUDE, in_stream("billing_error"), Failure("fatal")),
+        (STREAMING_CLAUDE, in_stream("permission_error"), Failure("fatal")),
+        ("openai:x", error(498, code="capacity_exceeded"), Failure("throttled")),
+        ("ollama:x", Answer(body={"error": "unexpected EOF"}), Failure("passing")),
         ("bedrock_converse:amazon.x", Answer(status=429, headers={"retry-after": "4"}), Failure("throttled", 4)),
     ],
 )
