@@ -14,4 +14,5 @@ async def checks(state: LoopState, node: NodeContext) -> Update:
     for draft in drafts:
         checked.append(iteration := await run_checks(draft, state, node, checked))
         node.emit("checks", checks=iteration["checks"], findings=iteration["findings"])
-    return {"pending": Overwrite(checked)}
+    # An edit reopens a run that had stopped.
+    return {"pending": Overwrite(checked), **({"halt": None} if state.get("draft") else {})}

@@ -1,17 +1,19 @@
 """Run tests in the sandbox, and count what the harness reports. Only a complete report can be a pass."""
 
 import json
+import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from redraft.checks.sandbox.runner import Outcome, Sandbox
 from redraft.graphs.code.syntax import normalise, source_line
 from redraft.state.findings import Finding
 
+_USES_A_SHELL = re.compile(r"\bshell ?= ?True|\bos\.(?:system|popen)\(|\bget(?:status)?output\(")
 Event = dict[str, Any]
 
 _PROGRAM = """\
@@ -60,6 +62,8 @@ def run_harness(
     draft = normalise(draft)
     tests = "\n".join(source for source, _ in examples) if examples else normalise(tests)
     job = {"token": token, "tests": tests, "examples": examples, **order}
+    if _USES_A_SHELL.search(tests):  # Under sandlock, a signal now and then fails a pipeline's fork.
+        sandbox = replace(sandbox, backend=cast(Any, sandbox.resolve(shell=True)))
     outcome = sandbox.run(_PROGRAM, {**_harness(), "solution.py": draft, "job.json": json.dumps(job)})
     lines = outcome.stdout.split("\n")[:-1]  # A cap may have cut the last one short.
     events = [json.loads(line.removeprefix(token)) for line in lines if line.startswith(token)]

@@ -1,7 +1,7 @@
 """JSON that meets a schema, with the path of each error."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -26,10 +26,11 @@ def schema_checks(
         findings = list(islice(_schema_findings(value, schema, formats=model is None), ERRORS_KEPT))
         if model and not findings:
             findings = list(islice(_model_findings(draft, model), ERRORS_KEPT))
-        return CheckResult(findings, 1 / (1 + len(findings)))
+        values = check_values(draft, source, task) if source else CheckResult()
+        findings += values.findings
+        return replace(values, findings=findings, share=1 / (1 + len(findings)))
 
-    checks = [Check("json", _is_json, gate=True), Check("schema", meets_schema)]
-    return [*checks, Check("values", partial(check_values, source=source, task=task))] if source else checks
+    return [Check("json", _is_json, gate=True), Check("schema", meets_schema)]
 
 
 def _is_json(draft: str) -> Finding | None:

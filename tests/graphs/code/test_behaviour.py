@@ -25,7 +25,7 @@ def differ(draft, opinion, tests=None, task="Write f."):
         ),
         (
             "def f(xs): return xs[1]",
-            "def f(xs): return max(xs)",
+            "def f(xs): return xs[1] if xs[1:] else 0",
             "assert f([1, 2]) == 2",
             "the draft raised IndexError",
         ),

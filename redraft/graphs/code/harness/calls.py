@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import dataclasses
+import dis
 import inspect
 import io
 import random
@@ -131,8 +132,9 @@ def _outcome(case: list[str], draft: ModuleType, seed: int) -> dict[str, Any]:
     except OutOfTime:
         return {"error": "slow"}
     except BaseException as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        meant = frames[-1].filename == DRAFT_FILE and (frames[-1].line or "").startswith(("raise", "assert"))
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        code = frame.f_code
+        meant = code.co_filename == DRAFT_FILE and dis.opname[code.co_code[frame.f_lasti]] == "RAISE_VARARGS"
         return {"error": "refused" if meant else "crashed", "shown": _raised(error)}
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
