@@ -78,10 +78,11 @@ def test_a_summary_keeps_its_finished_parts_when_its_worker_is_killed(new_cluste
     source, asked = "".join(f"{number}. {filler}\n" for number in (1, 2, 3)), []
 
     def summarise(request):
-        [clause] = re.findall(r"^\[(\d)\]", request[1].text.rpartition("</source>")[0], re.MULTILINE)
-        asked.append(clause)
+        pieces = re.findall(r"^\[([\d/]+)\]", request[1].text.rpartition("</source>")[0], re.MULTILINE)
+        asked.append(clause := pieces[0])
         hangs = clause == "3" and asked.count(clause) == 1
-        return Answer(f"[{clause}] The Buyer must give notice of each order.", delay=600 * hangs)
+        lines = (f"[{piece}] The Buyer must give notice of each order." for piece in pieces)
+        return Answer("\n".join(lines), delay=600 * hangs)
 
     script(summarise)
     start, settings = new_cluster(), WITH_KEYS | {"REDRAFT_CRITIC": "none", "REDRAFT_MAX_INPUT_CHARS": "50000"}
