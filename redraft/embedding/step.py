@@ -178,20 +178,18 @@ class AgentStep:
         return request, sent
 
     def _keep(self, outcome: Outcome, draft: str) -> None:
-        if (value := outcome.response.structured_response) is not None:
-            self._values[digest(draft)] = value
-        if value is not None and not outcome.wants_tools:
+        if (value := outcome.response.structured_response) is None:
+            return
+        self._values[key := digest(draft)] = value
+        if not outcome.wants_tools:
             messages = cast(list[AnyMessage], outcome.response.result)
-            self._turn["answers"] = {**self._turn["answers"], digest(draft): messages}
+            self._turn["answers"] = {**self._turn["answers"], key: messages}
 
     def _answer(self, report: Report) -> ModelResponse[Any]:
         key, unverified = digest(report["output"]), report["status"] == "unverified"
         value = self._value(report)
-        if (
-            value is not None
-            and key in self._turn["answers"]
-            and (not unverified or self.loop.on_unverified == "plain")
-        ):
+        as_written = not unverified or self.loop.on_unverified == "plain"
+        if as_written and value is not None and key in self._turn["answers"]:
             return ModelResponse(list(self._turn["answers"][key]), value)
         if unverified and self.loop.on_unverified == "raise":  # It is raised at the end, where no retry can catch it.
             text = WITHHELD

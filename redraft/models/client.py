@@ -11,7 +11,7 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import Runnable, RunnableSequence
 
 from redraft.errors import ProviderError
-from redraft.models import caching, embedded, ollama, providers, replies
+from redraft.models import caching, embedded, ollama, replies
 from redraft.models.providers import model_name
 from redraft.models.quirks import PROVIDERS, UNLISTED
 from redraft.models.request import Reply, Request
@@ -92,7 +92,7 @@ class Client:
             return chat.model_copy(update={"num_ctx": self._window.size(chat, request)})
         if self.prefix == "local":
             own = {} if temperature is None else {"temperature": temperature}
-            return chat.model_copy(update=embedded.local_fields(providers.model_name(chat), request) | own)
+            return chat.model_copy(update=embedded.local_fields(model_name(chat), request) | own)
         return chat
 
     def _variant(self, temperature: float | None, stream: bool) -> BaseChatModel:

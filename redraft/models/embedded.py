@@ -9,9 +9,9 @@ from redraft.models.local import engine, weights
 from redraft.models.request import Request
 
 LOCAL_REPLY_TOKENS = 1024
-SAMPLING = {"temperature": 0.8}
+SAMPLING_TEMPERATURE = 0.8
 # Granite is so sure of each token that the engine's usual cut-offs leave no other, and every sample is the same.
-GRANITE_SAMPLING = {"temperature": 1.4, "top_p": 1, "min_p": 0.005}
+GRANITE_TEMPERATURE, GRANITE_CUT_OFFS = 1.4, {"top_p": 1, "min_p": 0.005}
 
 
 def connect(name: str) -> BaseChatModel:
@@ -42,10 +42,12 @@ def local_reply_tokens() -> int:
 
 def local_fields(model: str, request: Request) -> dict[str, Any]:
     """The first draft is greedy, and later ones are seeded samples, so a run can be repeated."""
-    sampling = GRANITE_SAMPLING if model.startswith(weights.DEFAULT.partition("/")[2]) else SAMPLING
-    body: dict[str, Any] = {"seed": request.sample, **(sampling if request.sample else {})}
+    body: dict[str, Any] = {"seed": request.sample}
+    temperature = SAMPLING_TEMPERATURE if request.sample else 0.0
+    if request.sample and model.startswith(weights.DEFAULT.partition("/")[2]):
+        temperature, body = GRANITE_TEMPERATURE, body | GRANITE_CUT_OFFS
     if not request.schema:  # A verdict's schema bounds its length.
         body["max_tokens"] = local_reply_tokens()
     if request.language:
         body["grammar"] = engine.fenced_block_grammar(request.language)
-    return {"temperature": body.pop("temperature", 0.0), "extra_body": body}
+    return {"temperature": temperature, "extra_body": body}

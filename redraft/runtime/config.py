@@ -106,6 +106,8 @@ class LoopConfig:
         return under_ceilings(settings, self._ceilings) if self._ceilings else settings
 
     def producer(self, run: Run) -> ResolvedRole:
+        if not run["model"]:
+            return self._producer
         return replace(self._producer, model=self._model(run["model"], self._producer.model))
 
     def reviser(self, run: Run) -> ResolvedRole:

@@ -11,6 +11,8 @@ from redraft.graphs.sql.probes.row_identity import cannot_repeat
 from redraft.graphs.sql.query import shown
 from redraft.state.findings import Finding, Severity
 
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE)
+
 
 def wrong_grain(prober: Prober, scope: Scope) -> Iterator[Finding]:
     """A column that is neither grouped nor aggregated takes its value from any one row of the group."""
@@ -45,17 +47,15 @@ def one_of_many(prober: Prober, scope: Scope) -> Iterator[Finding]:
     """A subquery that is compared as one value, and has several."""
     select = scope.expression.assert_is(exp.Select)
     test = select.parent.parent if isinstance(select.parent, exp.Subquery) else None
-    compared = isinstance(test, exp.EQ | exp.NEQ | exp.GT | exp.GTE | exp.LT | exp.LTE)
-    if not (prober.query.engine.takes_first_row and test and compared) or select.args.get("limit"):
+    if not prober.query.engine.takes_first_row or not isinstance(test, _COMPARISONS):
         return
-    if len(select.selects) > 1 or select.is_star:
+    if select.args.get("limit") or len(select.selects) > 1 or select.is_star:
         return
     values = select.select(exp.alias_(select.selects[0].unalias(), "_value")).subquery("_all")
     if prober.witness(scope, exp.select("COUNT(*)").from_(values).having("COUNT(DISTINCT _value) > 1")):
         issue = "A subquery that is compared as one value gives several, and all but the first are ignored."
-        yield doubt(
-            "one_of_many", issue, "Use IN, or MIN or MAX, or add ORDER BY and LIMIT 1.", shown(test), shown(select)
-        )
+        fix = "Use IN, or MIN or MAX, or add ORDER BY and LIMIT 1."
+        yield doubt("one_of_many", issue, fix, shown(test), shown(select))
 
 
 def groups_of_one(prober: Prober, scope: Scope) -> Iterator[Finding]:

@@ -109,9 +109,8 @@ def _unmatched(
     elif literal.is_string or (seen and not any(re.search(r"\d", value) for value in seen)):
         hint = _hint(prober, subject, text, seen) if prober.may_show(subject) else ""
         fix = "Check that this is the value and the column that the question means."
-        if literal.is_string and re.search(
-            r"\d", text
-        ):  # A code or a date has one spelling, so it is simply not there.
+        # A code or a date has one spelling, so it is simply not there.
+        if literal.is_string and re.search(r"\d", text):
             yield Finding(f"{issue}.{hint}", fix, shown(test), "advisory", "unmatched_literal", shown(literal))
         else:
             yield doubt("unmatched_literal", f"{issue}.{hint}", fix, shown(test), shown(literal))
