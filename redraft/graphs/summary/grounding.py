@@ -1,7 +1,9 @@
 """Holds each figure in a summary against the clauses that it cites."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
 
 from redraft.graphs.summary.citations import Statement
 from redraft.state.findings import Finding
@@ -10,6 +12,7 @@ from redraft.text.figures import Figure, find_figures, is_supported
 FIGURES_SHOWN = 5
 
 _CLAUSE_NUMBER = re.compile(r"(?<![\w$€£.,])\d+(?:\.\d+)+(?=[,;:)]|\.?\s*$|\. | (?:and|or|above|below)\b)")
+_ITEM = re.compile(r"(.*?)(?:\d+|\(\w+\))")
 _OWN_NUMBER = re.compile(r"\A\W*\d{1,3}(?:\.\d+)*[.)]\s")
 
 
@@ -35,7 +38,7 @@ class Grounding:
         """A figure that its clauses lack may still be right: worked out from them, or taken from the task."""
         names = [name for cited in (*statement.cited, *statement.mentioned) for name in self.scope(cited)]
         known = [each for name in (self._texts if statement.title else names) for each in self._figures_in(name)]
-        if is_supported(figure, known):
+        if is_supported(figure, [*known, *self._list_lengths(names)]):
             return None
         cited = ", ".join(statement.cited)
         own = (other for name in statement.cited if name in self._texts for other in self._figures_in(name))
@@ -62,5 +65,16 @@ class Grounding:
         rounded = [figure for figure in kept if figure.rounds]
         return list(dict.fromkeys(f.text for f in lost if not any(is_supported(each, [f]) for each in rounded)))
 
+    def _list_lengths(self, names: Iterable[str]) -> list[Figure]:
+        """A line that cites every item of a list may count them: "the 4 products"."""
+        cited = _lists(set(names))
+        whole = _lists(self._texts) if any(count > 1 for count in cited.values()) else Counter()
+        return [Figure("number", Decimal(count)) for stem, count in cited.items() if count == whole[stem]]
+
     def _figures_in(self, name: str) -> tuple[Figure, ...]:
         return find_figures(_OWN_NUMBER.sub("", self._texts[name]))
+
+
+def _lists(names: Iterable[str]) -> Counter[str]:
+    """How many of the ids share each stem: `4.2(a)` and `4.2(b)` share `4.2`. Bare paragraphs are no list."""
+    return Counter(item[1] for name in names if (item := _ITEM.fullmatch(name)) and item[1] != "P")

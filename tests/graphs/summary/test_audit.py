@@ -140,6 +140,20 @@ def test_a_figure_that_only_the_task_has_is_a_suspicion_that_says_so():
     assert finding.issue.endswith("It is in the task.")
 
 
+@pytest.mark.parametrize(
+    ("summary", "doubted"),
+    [
+        ("[1(a)][1(b)][1(c)] The Seller has 3 duties.", False),
+        ("[1(a)][1(b)][1(c)] The Seller has 2 duties.", True),
+        ("[1(a)][1(b)] The Seller has 2 duties.", True),
+        ("[1(a)][1(b)][1(c)] The Seller has 3 days.", True),
+    ],
+)
+def test_a_line_that_cites_a_whole_list_may_count_it(summary, doubted):
+    clauses = split_clauses("1. The Seller shall:\n(a) pack the goods;\n(b) ship the goods; and\n(c) insure them.")
+    assert bool(Audit(summary, clauses).figures().findings) == doubted
+
+
 def test_a_clauses_own_number_supports_no_figure():
     clauses = split_clauses("12. The Buyer shall order 40 units.")
     [finding] = Audit("[12] The Buyer orders 12 units.", clauses).figures().findings
