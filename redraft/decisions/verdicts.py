@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, StrictBool, ValidationError
 
-from redraft.prompts.critic import SENTINEL
+from redraft.prompts.critic import PROOF_WORDS, SENTINEL
 from redraft.state.findings import Criterion, Finding
 from redraft.state.report import UNANSWERABLE, Ruling
 from redraft.state.validation import first_problem
@@ -21,7 +21,6 @@ OPTIONAL = "optional_criterion"
 """The kind of the finding for an optional criterion that is not met."""
 ANOTHER_FAULT = Criterion("Another fault.", required=None)
 LOWEST_PASS = 0.3
-PROOF_WORDS = 3
 UNPROVEN = "The critic passed this without a quote that could be confirmed: "
 _ELLIPSIS = re.compile(r"\[(?:\.{3}|…)\]|\.{3,}|…")
 _CITATION = re.compile(r"\[[^][]*\]")

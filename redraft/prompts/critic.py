@@ -19,6 +19,8 @@ CANNOT_BE_DONE = (
 SENTINEL = "OK"
 SUSPICION_CHARS = 3000
 _MARKS = {True: "", False: "[optional] ", None: "[your call] "}
+PROOF_WORDS = 3
+_PROOF = f"Where a pass needs a quote, it counts only if it has {PROOF_WORDS} or more words in a row."
 EARLIER_DRAFT = "(An earlier draft, since replaced.)"
 
 _ANSWER = {
@@ -64,6 +66,7 @@ def _case(iteration: Iteration, criteria: Sequence[Criterion], tools: str) -> st
         evidence and fenced("evidence", evidence),
         iteration["dispute"] and fenced("objection", iteration["dispute"]),
         tools,
+        _PROOF if any(criterion.proof is not None for criterion in criteria) else "",
         numbered and f"Criteria:\n{numbered}",
     )
 

@@ -16,8 +16,7 @@ CRITIC_BRIEF = (
     '"may" for "shall"; a condition or an exception dropped, so that the reader is misled; a wrong figure; and '
     "anything that the source does not say. These do not: wording, order, detail that the reader can do without, and "
     "a figure that is rightly rounded, worked out from the source or taken from the task. "
-    "To pass a clause that is summarised, quote three or more of the draft's own words in a row, from a line that "
-    "cites it."
+    "To pass a clause that is summarised, quote the draft's own words, from a line that cites it."
 )
 FAITHFUL = "The draft states nothing that the source does not, apart from what follows from it or from the task."
 FOLLOWS_TASK = (
