@@ -2,7 +2,7 @@
 
 python benchmarks/sql_outputs.py checks DATA [--tuning] [--list]
 python benchmarks/sql_outputs.py opinions DATA [--tuning]
-python benchmarks/sql_outputs.py critic DATA --critic SPEC [--no-tool] [--each N] [--list]
+python benchmarks/sql_outputs.py critic DATA --critic SPEC [--no-tool] [--each N] [--draw N] [--list]
 python benchmarks/sql_outputs.py postgres DATA --server URL    (with each dump loaded into a database of its name)
 
 DATA holds spider/database/*.sqlite, outputs/sql/rows.jsonl and outputs/sql_postgres/rows.jsonl. A row has id, db_id,
@@ -125,13 +125,14 @@ def critic(options):
     random.Random(0).shuffle(rows)
     plain, drawn = judge_with(databases, critic=None), {False: {}, True: {}}
     for row in rows:
-        if len(group := drawn[row["right"]]) < options.each and row["id"] not in group:
+        if len(group := drawn[row["right"]]) < options.each * options.draw and row["id"] not in group:
             ((_, record),) = judged(plain, [row])
             if all(finding.get("suspicion") for finding in blockers(record)):
                 group[row["id"]] = row
     recipe = (WithoutTool if options.no_tool else Sql)(databases, lambda target: Database(target, timeout=60))
     graph = create_graph(recipe, ScriptedModel([""]), critic=options.critic, call_timeout=3000, **ONE_DRAFT)
-    records = judged(graph, [*drawn[False].values(), *drawn[True].values()], concurrency=2 * options.each)
+    chosen = [row for group in drawn.values() for row in list(group.values())[-options.each :]]
+    records = judged(graph, chosen, concurrency=len(chosen))
     report_stops(records, options)
     print(f"No verdict: {sum(record['score'] is None for _, record in records)}")
     for row, record in records if options.list else ():
@@ -150,6 +151,7 @@ if __name__ == "__main__":
     parser.add_argument("--critic")
     parser.add_argument("--no-tool", action="store_true")
     parser.add_argument("--each", type=int, default=40, help="how many wrong queries, and how many right ones")
+    parser.add_argument("--draw", type=int, default=1, help="2 takes the questions that come after those of 1")
     parser.add_argument("--server")
     arguments = parser.parse_args()
     commands[arguments.command](arguments)

@@ -15,11 +15,14 @@ from redraft.graphs.sql.checks import probe_query, run_query
 from redraft.graphs.sql.database import Database
 
 JOIN = "FROM lines l JOIN orders o ON o.id = l.order_id"
+QUESTION = "What is there for each?"
+"""Some probes run only for a question like this one."""
 QUERIES = {
     "planted fan-out": f"SELECT region, SUM(o.shipping) {JOIN} GROUP BY region",
     "planted fan-out in a CTE": f"WITH j AS (SELECT o.shipping {JOIN}) SELECT SUM(shipping) FROM j",
     "sound join": f"SELECT region, SUM(l.amount) {JOIN} GROUP BY region",
     "sound join, top 3": f"SELECT region, SUM(l.amount) {JOIN} WHERE state = 'sent' GROUP BY 1 ORDER BY 2 DESC LIMIT 3",
+    "a count for each": f"SELECT o.id, COUNT(*) {JOIN} GROUP BY o.id ORDER BY 2 LIMIT 1",
     "sound, from the one side": f"SELECT SUM(o.shipping) {JOIN} WHERE l.amount < 1",
     "ungrouped column": "SELECT amount, COUNT(*) FROM lines GROUP BY state",
     "literal in the wrong case": "SELECT COUNT(*) FROM lines WHERE state = 'Sent'",
@@ -76,7 +79,7 @@ def main(options):
         started = clock()
         ran = run_query(database, sql)
         middle = clock()
-        findings = probe_query(database, sql).findings if ran.passed else ran.findings
+        findings = probe_query(database, sql, QUESTION).findings if ran.passed else ran.findings
         query, probes = middle - started, clock() - middle
         found = ", ".join(f"{finding.kind} ({finding.severity})" for finding in findings) or "nothing"
         print(f"{name}: query {query:.2f} s, probes {probes:.2f} s ({probes / query:.2f}x), found {found}")

@@ -129,4 +129,5 @@ def _without_values(run: Run, query: Query, timeout: float) -> str:
 def _evidence(query: Query, result: Rows, rows_shown: int) -> str:
     secret = query.secret_columns(result.columns)
     lines = [f"Rows: {'more than ' * result.capped}{len(result.rows)}", f"Columns: {', '.join(result.columns)}"]
+    lines += [f"The first {rows_shown}:"] * (0 < rows_shown < len(result.rows))
     return "\n".join([*lines, *(row_line(row, secret) for row in result.rows[:rows_shown])])

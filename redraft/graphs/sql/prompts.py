@@ -16,12 +16,14 @@ REMARKS = (
 CRITIC_BRIEF = """\
 The draft is SQL. The evidence has its result. Look for a plausible answer that is wrong.
 These block: rows or numbers that are wrong for the question on this data; a missing column, filter or order that was \
-asked for; a join that drops or repeats rows; the same thing listed twice; an answer to another question, or for \
-another period; an unlikely reading of the question.
+asked for; a join that loses or repeats rows that match; the same thing listed twice; an answer to another question, or \
+for another period; an unlikely reading of the question.
 These do not: style, speed, names, the order of columns, or a harmless extra column; a fair reading of an open \
 question, above all one that the draft states; a tie that the limit cuts, or a period that the data does not cover, \
 since the reader is told of both; a fault that would only show on other data.
-When a ruling turns on what the data holds, query it if you can, and do not guess."""
+A count “for each” thing may leave out those that have nothing to count. That blocks only if the question asks for \
+them too, or if one of them would be the answer.
+When a ruling turns on what the data holds, do not guess: use the evidence, or a tool if you have one."""
 RUBRIC = (
     Criterion(
         "The result is what the question asks for: the right columns, one row for each thing asked about, in order.",

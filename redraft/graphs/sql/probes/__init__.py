@@ -50,6 +50,7 @@ _PROBES: dict[str, Callable[[Prober, Scope], Iterator[Finding]]] = {
     "conflicting filters": filters.conflicting_filters,
     "the period that the data covers": periods.outside_the_data,
     "LEFT JOIN undone by WHERE": pitfalls.left_join_undone,
+    "groups with nothing to count": repeats.omits_empty_groups,
     "integer division": pitfalls.integer_division,
     "ties at the limit": pitfalls.arbitrary_limit,
 }

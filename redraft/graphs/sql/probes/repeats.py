@@ -1,4 +1,4 @@
-"""Rows of the result that repeat, and counts that take an unmatched row for a match."""
+"""Rows of the result that repeat, and counts that miscount or leave out what has no match."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from redraft.graphs.sql.words import words
 from redraft.state.findings import Finding
 
 _DIFFERENT = re.compile(r"\b(?:distinct|unique|different(?! (?:from|than|to)\b))\b", re.I)
+_ALL_GROUPS = re.compile(r"\b(?:each|every|per|all|fewe(?:r|st)|less than|at most|(?<!at )least)\b", re.I)
 
 
 def repeated_rows(prober: Prober, scope: Scope) -> Iterator[Finding]:
@@ -23,6 +24,10 @@ def repeated_rows(prober: Prober, scope: Scope) -> Iterator[Finding]:
     assert isinstance(select, exp.Select)
     outputs = [projection.unalias() for projection in select.selects]
     if select.is_star or any(output.find(exp.Query, exp.UDTF) for output in outputs):
+        return
+    if _only_references(prober, scope, outputs) and (times := _most_repeats(prober, scope, select.copy(), outputs)):
+        issue = f"The result shows only `{shown(outputs[0])}`, and lists the same one {times:,} times."
+        yield doubt("repeated_rows", issue, "If each should appear once, use SELECT DISTINCT.", "", "result")
         return
     if cue := _DIFFERENT.search(prober.question):
         if times := _most_repeats(prober, scope, select.copy(), outputs):
@@ -41,6 +46,14 @@ def repeated_rows(prober: Prober, scope: Scope) -> Iterator[Finding]:
         issue = f"The result lists the same row of `{table}` {times:,} times, because a join repeats it."
         fix = "If each should appear once, filter with EXISTS or IN instead of the join, or use SELECT DISTINCT."
         yield doubt("repeated_rows", issue, fix, "", table)
+
+
+def _only_references(prober: Prober, scope: Scope, outputs: list[exp.Expr]) -> bool:
+    """A lone foreign key names things of another table, so the rows of its own table repeat them."""
+    field = prober.query.field(outputs[0]) if len(outputs) == 1 else None
+    if not field or has_join(scope) or len(prober.query.catalog.keys_behind(field)) < 2:
+        return False
+    return not _lists_another_table(prober, scope, next(iter(scope.selected_sources)))
 
 
 def _lists_another_table(prober: Prober, scope: Scope, alias: str) -> bool:
@@ -92,3 +105,21 @@ def _many_side(prober: Prober, scope: Scope, join: exp.Join) -> exp.Column | Non
     field = prober.query.field(columns[0])
     refers = field and len(prober.query.catalog.keys_behind(field)) > 1
     return columns[0] if refers or not cannot_repeat(prober, scope, others, ask_data=True) else None
+
+
+def omits_empty_groups(prober: Prober, scope: Scope) -> Iterator[Finding]:
+    """An inner join has no row for a customer with no orders, so "the fewest" or "for each" passes over them."""
+    select = scope.expression.assert_is(exp.Select)
+    keys, joins = clauses.group_keys(select), clauses.joins(select)
+    owners = {alias for key in keys for alias in clauses.aliases(key)}
+    if select is not prober.query.tree or len(owners) != 1 or not joins or any(join.side for join in joins):
+        return
+    (alias,), cue = owners, _ALL_GROUPS.search(prober.question)
+    if not cue or not select.find(exp.Count) or cannot_repeat(prober, scope, owners, ask_data=False):
+        return
+    named = clauses.named("_key", keys).values()
+    every, matched = clauses.alone(select, alias, *named, filtered=True), clauses.ungrouped(select, *named)
+    if prober.witness(scope, exp.select("1").from_(every.except_(matched).subquery("_left"))):
+        name = prober.name(scope, alias)
+        issue = f"The question says “{cue[0]}”, and the result leaves out those of `{name}` that have nothing to count."
+        yield Finding(issue, "Use a LEFT JOIN if they belong in it.", "", "advisory", "empty_groups", name)

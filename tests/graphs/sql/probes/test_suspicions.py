@@ -31,6 +31,12 @@ def suspected(database, sql, question="", **options):
     [
         ("repeated_rows", "Who has ordered?", f"SELECT name {BUYERS}", f"SELECT DISTINCT name {BUYERS}"),
         (
+            "repeated_rows",
+            "The ids of those who ordered?",
+            "SELECT customer_id FROM orders",
+            "SELECT DISTINCT customer_id FROM orders",
+        ),
+        (
             "left_join_count",
             "Orders per customer?",
             f"SELECT name, COUNT(*) {EVERYONE} GROUP BY name",
@@ -152,3 +158,23 @@ def test_the_clock_is_suspected_only_when_another_day_is_today(sqlite_shop):
 )
 def test_a_subquery_of_one_value_is_not_suspected(sqlite_shop, inner):
     assert not suspected(sqlite_shop, f"SELECT name FROM customers c WHERE id = ({inner})")
+
+
+def test_a_foreign_key_may_repeat_where_each_of_its_rows_is_asked_for(sqlite_shop):
+    assert not suspected(sqlite_shop, "SELECT customer_id FROM orders", "The customer id of each order?")
+
+
+@pytest.mark.parametrize(
+    ("question", "sql", "noted"),
+    [
+        ("Orders per customer?", f"SELECT name, COUNT(*) {BUYERS} GROUP BY name", True),
+        ("Who has the fewest orders?", f"SELECT name {BUYERS} GROUP BY name ORDER BY COUNT(*) LIMIT 1", True),
+        ("Who has the most orders?", f"SELECT name {BUYERS} GROUP BY name ORDER BY COUNT(*) DESC LIMIT 1", False),
+        ("Orders per customer?", f"SELECT name, COUNT(o.id) {EVERYONE} GROUP BY name", False),
+        ("Orders per customer?", f"SELECT name, COUNT(*) {BUYERS} WHERE country = 'France' GROUP BY name", False),
+    ],
+)
+def test_the_reader_is_told_of_groups_with_nothing_to_count(shop, question, sql, noted):
+    findings = {finding.kind: finding.severity for finding in probe_query(shop, sql, question).findings}
+    assert findings.get("empty_groups") == ("advisory" if noted else None)
+    assert "not_checked" not in findings
