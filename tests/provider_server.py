@@ -28,6 +28,8 @@ class Answer:
     """The name and arguments of a tool that the model asks for."""
     usage: dict = field(default_factory=dict)
     """More token counts, in the provider's own words."""
+    more: dict = field(default_factory=dict)
+    """More fields of the response, in the provider's own words."""
     body: dict | str | None = None
     """The whole response, in place of all the rest."""
 
@@ -88,6 +90,8 @@ class ProviderServer(ThreadingHTTPServer):
 def turns(body):
     """A request's (role, text) pairs, in any of the formats."""
     pairs = []
+    if "prompt" in body:
+        return [("user", body["prompt"])]
     for turn in body.get("messages") or body.get("input") or body["contents"]:
         content = turn.get("content") or turn.get("parts") or ""
         text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
@@ -117,7 +121,7 @@ class _Handler(BaseHTTPRequestHandler):
         if answer.body is not None:
             self._send(answer.status, answer.body, answer.headers)
             return
-        if answer.status != 200 and self.path.endswith("/converse"):
+        if answer.status != 200 and self.path.startswith("/model/"):
             self._send(answer.status, {"message": text}, answer.headers)
             return
         if answer.status != 200:
@@ -125,7 +129,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(answer.status, {"error": error}, answer.headers)
             return
         wire = next(wire for part, wire in _WIRES.items() if part in self.path)
-        reply = wire(body, text, answer.finish)
+        reply = wire(body, text, answer.finish) | answer.more
         if answer.thought:
             _add_thought(reply, answer.thought)
         if answer.call:
@@ -164,6 +168,7 @@ def _openai(body, text, finish):
         "id": "1",
         "object": "chat.completion",
         "created": 0,
+        "system_fingerprint": None,
         "model": body["model"],
         "choices": [{"index": 0, "message": message, "finish_reason": reason}],
         "usage": {
@@ -234,6 +239,13 @@ def _bedrock(body, text, finish):
     }
 
 
+def _bedrock_invoke(body, text, finish):
+    """Llama's format or Claude's."""
+    if "prompt" in body:
+        return {"generation": text, "stop_reason": finish}
+    return _anthropic({"model": "claude"}, text, finish)
+
+
 def _ollama(body, text, finish):
     return {
         "model": body["model"],
@@ -285,4 +297,5 @@ _WIRES = {
     "/api/chat": _ollama,
     "/responses": _responses,
     "/converse": _bedrock,
+    "/invoke": _bedrock_invoke,
 }

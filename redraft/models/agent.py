@@ -67,7 +67,7 @@ class Agent(Model):
         self._key = _input_key(runnable)
 
     def load(self) -> None:
-        prices.as_listed(prices.Tokens(), "")  # Reads the price list now, off the event loop.
+        prices.as_listed(prices.Tokens(), "", {})  # Reads the price list now, off the event loop.
         self.loaded = True
 
     def has_price(self) -> bool:

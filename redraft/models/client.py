@@ -53,7 +53,7 @@ class Client:
             with suppress(NotImplementedError):
                 yield "tools", with_arguments(chat.bind_tools(request.tools))
         if request.schema and self.takes.get("schema", True):
-            with suppress(NotImplementedError):
+            with suppress(NotImplementedError, ValueError):  # `ChatBedrock` has it only for some models.
                 yield "schema", with_arguments(self._structured(chat, request.schema))
         yield "plain", with_arguments(chat)
 
@@ -69,16 +69,27 @@ class Client:
             return caching.marked(request.messages(), request.opening, mark)
         return request.messages()
 
+    def answered(self, result: Any) -> Any:
+        """Gemini's SDK drops an error inside an HTTP 200, and leaves a reply with nothing in it. That is an outage."""
+        message = _message_of(result)
+        blank = not any(getattr(message, part, None) for part in ("content", "tool_calls", "usage_metadata"))
+        if blank and self._fault_of(message) == replies.BROKEN_OFF:
+            raise ConnectionError("the provider's response held no reply, and its client gave no cause.")
+        return result
+
     def read(self, result: Any, request: Request, form: Form) -> Reply:
-        message = result["raw"] if isinstance(result, dict) else result
+        message = _message_of(result)
         calls = getattr(message, "tool_calls", [])
         wanted = [{"name": call["name"], "args": call["args"]} for call in calls] if form == "tools" else []
         # The raw text is parsed later and strictly: LangChain's parser would complete a truncated object.
         text = json.dumps(calls[0]["args"]) if request.schema and calls and not wanted else replies.answer_of(message)
+        usage = replies.usage_of(message, request)
+        return Reply(text, usage, self._fault_of(message), wanted_tools=wanted, message=message)
+
+    def _fault_of(self, message: BaseMessage) -> str | None:
         real = type(self.chat).__name__ == self.provider.client or "model_provider" in message.response_metadata
         says_why = real and self.provider.gives_ending and self.chat.require_finish_signal is not False
-        fault = replies.fault_of(message, needs_ending=says_why)
-        return Reply(text, replies.usage_of(message, request), fault, wanted_tools=wanted, message=message)
+        return replies.fault_of(message, needs_ending=says_why)
 
     def _chat_for(self, request: Request, temperature: float | None) -> BaseChatModel:
         if "temperature" not in type(self.chat).model_fields or self._profile.get("temperature") is False:
@@ -128,3 +139,8 @@ class Client:
             if isinstance(chain, RunnableSequence) and chat_models_in(chain.first):
                 return chain.first  # Without its parser, it still takes a call's arguments.
         return chat.with_structured_output(schema, include_raw=True, **options)
+
+
+def _message_of(result: Any) -> BaseMessage:
+    message: BaseMessage = result["raw"] if isinstance(result, dict) else result
+    return message

@@ -32,25 +32,25 @@ class Exchange(Runnable[Any, Any]):
     ) -> None:
         self.client, self.name = client, client.chat.get_name()
         self.form: Form = "plain"
-        self._request, self._temperature, self._bound, self._on_start = request, temperature, bound, on_start
+        self._request, self._temperature, self.bound, self._on_start = request, temperature, bound, on_start
         self._refused: list[Form] = []
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         for runnable, messages in self._ways():
             with self._passing_over_refusal():
-                return runnable.invoke(messages, config, **kwargs)
+                return self.client.answered(runnable.invoke(messages, config, **kwargs))
         raise AssertionError("A plain request is never passed over.")
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         for runnable, messages in self._ways():
             with self._passing_over_refusal():
-                return await runnable.ainvoke(messages, config, **kwargs)
+                return self.client.answered(await runnable.ainvoke(messages, config, **kwargs))
         raise AssertionError("A plain request is never passed over.")
 
     def _ways(self) -> Iterator[tuple[Runnable[Any, Any], Any]]:
         self._on_start(self)
-        messages = self.client.messages(self._request, self._bound)
-        for form, runnable in self.client.forms(self._request, self._temperature, self._bound):
+        messages = self.client.messages(self._request, self.bound)
+        for form, runnable in self.client.forms(self._request, self._temperature, self.bound):
             self.form = form
             yield runnable, messages
 

@@ -97,7 +97,9 @@ class ChatModel(Model):
             self.loaded = True
 
     def has_price(self) -> bool:
-        return all(self._cost(prices.Tokens(), prefix, name) is not None for prefix, name in self._models)
+        settings = [self._spec.settings] if self._spec else map(vars, chat_models_in(self._runnable))
+        models = zip(map(prices.tier_in, settings), self._models, strict=True)
+        return all(self._cost(prices.Tokens(), tier, prefix, name) is not None for tier, (prefix, name) in models)
 
     def call(self, request: Request, temperature: float | None) -> Call:
         asked: list[Exchange] = []
@@ -109,14 +111,15 @@ class ChatModel(Model):
             client = asked[-1].client  # With fallbacks, the last to be asked is the one that answered.
             reply = client.read(result, request, asked[-1].form)
             assert reply.message
-            served = reply.message.response_metadata.get("model_name")  # A deployment or an alias may have any name.
-            tokens = replies.tokens_of(reply.message, request)
-            reply.usage["cost"] = self._cost(tokens, client.prefix, served, client.name)
+            tokens, notes = replies.tokens_of(reply.message, request), reply.message.response_metadata
+            tier = prices.tier_in(notes, asked[-1].bound, vars(client.chat))
+            served = notes.get("model_name")  # A deployment or an alias may have any name.
+            reply.usage["cost"] = self._cost(tokens, tier, client.prefix, served, client.name)
             return reply
 
         return Call(rewrapped(self._runnable, exchange), request.messages(), read)
 
-    def _cost(self, tokens: prices.Tokens, prefix: str, *names: str | None) -> float | None:
+    def _cost(self, tokens: prices.Tokens, tier: prices.Tier, prefix: str, *names: str | None) -> float | None:
         provider = PROVIDERS.get(prefix, UNLISTED)
         if self._spec and self._spec.price:
             return prices.at_price(tokens, self._spec.price)
@@ -128,5 +131,5 @@ class ChatModel(Model):
             lists = [None]
         else:
             lists = [provider.price_list or str(self._spec).partition(":")[0]]
-        costs = (prices.as_listed(tokens, name, each) for each in lists for name in names if name)
+        costs = (prices.as_listed(tokens, name, tier, each) for each in lists for name in names if name)
         return next((cost for cost in costs if cost is not None), None)

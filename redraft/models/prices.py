@@ -1,11 +1,19 @@
 """What a reply cost, by the user's own price or by the list in genai-prices."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import cast
+from functools import partial
+from typing import Any, cast
 
 from langchain_core.messages.ai import UsageMetadata
 
 from redraft.models.spec import Price
+
+Tier = Mapping[str, str]
+"""How a call is served, in the price list's words, such as `{"service_tier": "flex"}`. Empty for the standard way."""
+
+_TIER_KEYS = ("service_tier", "speed")
+_STANDARD = ("auto", "default", "on_demand", "standard", "standard_only", "unspecified")
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,17 @@ class Tokens:
         return cls(given + (read + written) * (given < read + written), counts["output_tokens"], read, written, hour)
 
 
+def tier_in(*places: Mapping[str, Any]) -> Tier:
+    """From a reply's metadata or a client's settings. The first to name it wins: a provider may serve another tier."""
+    tables = (each for place in places for each in (place, *map(place.get, ("usage", "model_kwargs", "extra_body"))))
+    named: dict[str, str] = {}
+    for table in tables:
+        for key in _TIER_KEYS:
+            if isinstance(table, Mapping) and isinstance(table.get(key), str):
+                named.setdefault(key, table[key].lower())
+    return {key: value for key, value in named.items() if value not in _STANDARD}
+
+
 def at_price(tokens: Tokens, price: Price) -> float:
     read = price.input if price.cached_input is None else price.cached_input
     written = price.input if price.cache_write is None else price.cache_write
@@ -41,12 +60,15 @@ def at_price(tokens: Tokens, price: Price) -> float:
     return (prompt + tokens.output_tokens * price.output) / 1e6
 
 
-def as_listed(tokens: Tokens, model: str, price_list: str | None = None) -> float | None:
-    """`None` if the list does not have the model. The first use reads the list, which takes a moment."""
+def as_listed(tokens: Tokens, model: str, tier: Tier, price_list: str | None = None) -> float | None:
+    """`None` if the list does not have the model at that tier. The first use reads the list, which takes a moment."""
     import genai_prices
 
+    priced_at = partial(genai_prices.calc_price, genai_prices.Usage(**asdict(tokens)), model, provider_id=price_list)
     try:
-        priced = genai_prices.calc_price(genai_prices.Usage(**asdict(tokens)), model, provider_id=price_list)
+        priced = priced_at(price_context=tier)
     except LookupError:
+        return None
+    if tier and vars(priced.model_price) == vars(priced_at().model_price):  # The list fell back on the standard price.
         return None
     return float(priced.total_price)

@@ -1,7 +1,7 @@
 """What differs between providers, as data. One that is not listed still works, with its client's own defaults."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 
@@ -10,6 +10,8 @@ class Provider:
     module: str = ""
     client: str = ""
     """The name of the client's class."""
+    built_as: str = ""
+    """The provider to ask `init_chat_model` for, if it is another."""
     extra: str = ""
     """Redraft's extra that installs it, if there is one."""
     keys: tuple[str, ...] = ()
@@ -23,7 +25,14 @@ class Provider:
 
     arguments: Mapping[str, Any] = field(default_factory=dict)
     """For the constructor. The loop retries, inside the time budget, so these turn the client's retries off."""
-    url_argument: str = "base_url"
+    backends: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """More of them, for each value of the setting `backend`. The first is the client's default."""
+    capped_models: str = ""
+    """A pattern for the names of the models whose replies the client cuts short, unless it is given `max_tokens`."""
+    http_client: str = ""
+    """The attribute that holds its async httpx client, if no argument can give that our headers."""
+    url_argument: str | None = "base_url"
+    """`None`: the client takes neither an endpoint nor a key in the usual way."""
     timeout: float = 180
     least_timeout: float | None = None
     """The shortest `timeout` that a single call may be given. `None`: a call takes no such argument."""
@@ -39,9 +48,18 @@ class Provider:
 
 
 # A kept connection belongs to the event loop that opened it, and fails the first call from the next loop.
-_CLOSE = {"Connection": "close"}
-_HTTPX = {"max_retries": 0, "default_headers": _CLOSE}
+CLOSE = {"Connection": "close"}
+_HTTPX = {"max_retries": 0, "default_headers": CLOSE}
 _BOTO = {"max_retries": 0, "timeout": 3600}  # By default it hangs up after 60 s.
+_GEMINI = Provider(
+    module="langchain_google_genai",
+    client="ChatGoogleGenerativeAI",
+    price_list="google",
+    # This client counts attempts, and sends a temperature of 0.7 unless it is told not to.
+    arguments={"max_retries": 1, "temperature": None, "additional_headers": CLOSE},
+    least_timeout=10,
+    json_schema="always",
+)
 
 PROVIDERS = {
     "openai": Provider(
@@ -55,17 +73,7 @@ PROVIDERS = {
         json_schema="always",
         strict=True,
     ),
-    "google_genai": Provider(
-        module="langchain_google_genai",
-        client="ChatGoogleGenerativeAI",
-        keys=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-        default_model="gemini-flash-latest",
-        price_list="google",
-        # This client counts attempts, and sends a temperature of 0.7 unless it is told not to.
-        arguments={"max_retries": 1, "temperature": None, "additional_headers": _CLOSE},
-        least_timeout=10,
-        json_schema="always",
-    ),
+    "google_genai": replace(_GEMINI, keys=("GOOGLE_API_KEY", "GEMINI_API_KEY"), default_model="gemini-flash-latest"),
     "anthropic": Provider(
         module="langchain_anthropic",
         client="ChatAnthropic",
@@ -105,19 +113,19 @@ PROVIDERS = {
         extra="aws",
         price_list="aws",
         arguments=_BOTO,
+        capped_models="claude",
         url_argument="endpoint_url",
         gives_ending=False,
     ),
-    "google_vertexai": Provider(
-        module="langchain_google_vertexai", client="ChatVertexAI", price_list="google", arguments={"max_retries": 0}
-    ),
+    # Its own client is deprecated in favour of Gemini's, and the two need different versions of Google's SDK.
+    "google_vertexai": replace(_GEMINI, built_as="google_genai", arguments={**_GEMINI.arguments, "vertexai": True}),
     "openrouter": Provider(
         module="langchain_openrouter",
         client="ChatOpenRouter",
         keys=("OPENROUTER_API_KEY",),
         price_list="openrouter",
-        # At 0 it falls back on its SDK's default, which is to retry for an hour.
-        arguments={"max_retries": 1, "default_headers": _CLOSE},
+        # No `max_retries` stops its SDK from retrying for minutes. By default it hangs up after 5 s.
+        arguments={"model_kwargs": {"retries": None}, "timeout": 3_600_000, "default_headers": CLOSE},
     ),
     "deepseek": Provider(
         module="langchain_deepseek",
@@ -141,6 +149,7 @@ PROVIDERS = {
         keys=("MISTRAL_API_KEY",),
         price_list="mistral",
         arguments={"max_retries": 1, "timeout": 3600},  # It counts attempts.
+        http_client="async_client",
     ),
     "xai": Provider(
         module="langchain_xai",
@@ -150,13 +159,24 @@ PROVIDERS = {
         arguments=_HTTPX,
         least_timeout=0,
     ),
-    "huggingface": Provider(module="langchain_huggingface", client="ChatHuggingFace", gives_ending=False, timeout=900),
+    "huggingface": Provider(
+        module="langchain_huggingface",
+        client="ChatHuggingFace",
+        # Both cut a reply short by default, and a pipeline begins it with the whole prompt.
+        backends={
+            "pipeline": {"pipeline_kwargs": {"max_new_tokens": 2048, "return_full_text": False}},
+            "endpoint": {"max_new_tokens": 2048, "timeout": 3600},
+        },
+        url_argument=None,
+        timeout=900,
+        gives_ending=False,
+    ),
     "ollama": Provider(
         module="langchain_ollama",
         client="ChatOllama",
         extra="ollama",
         free=True,
-        arguments={"client_kwargs": {"timeout": 3600, "headers": _CLOSE}},
+        arguments={"client_kwargs": {"timeout": 3600, "headers": CLOSE}},
         timeout=900,
         json_schema="always",
     ),
@@ -169,7 +189,7 @@ UNLISTED = Provider(gives_ending=False)
 
 def listed_as(client: type) -> str:
     """The provider of a client's class, or of the nearest class that it derives from. Empty if there is none."""
-    prefixes = {provider.client: prefix for prefix, provider in PROVIDERS.items()}
+    prefixes = {provider.client: prefix for prefix, provider in PROVIDERS.items() if not provider.built_as}
     return next((prefixes[kind.__name__] for kind in client.__mro__ if kind.__name__ in prefixes), "")
 
 

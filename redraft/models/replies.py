@@ -78,7 +78,9 @@ def tokens_of(message: BaseMessage, request: Request) -> prices.Tokens:
     """They are estimated where the provider does not count them, so that a token budget still binds."""
     counts = message.usage_metadata if isinstance(message, AIMessage) else None
     if counts and counts["total_tokens"]:
-        return prices.Tokens.counted(counts)
+        # Mistral's client leaves its cached tokens in the raw counts.
+        raw = (message.response_metadata.get("token_usage") or {}).get("prompt_tokens_details") or {}
+        return prices.Tokens.counted({"input_token_details": {"cache_read": raw.get("cached_tokens") or 0}, **counts})
     return prices.Tokens(sum(len(turn["content"]) for turn in request.turns) // 4 + 1, len(message.text) // 4 + 1)
 
 
@@ -89,7 +91,7 @@ def usage_of(message: BaseMessage, request: Request) -> Usage:
         "calls": 1,
         "input_tokens": tokens.input_tokens,
         "output_tokens": tokens.output_tokens,
-        "cost": prices.as_listed(tokens, model) if model else None,
+        "cost": prices.as_listed(tokens, model, prices.tier_in(message.response_metadata)) if model else None,
         "seconds": 0.0,
     }
 

@@ -1,11 +1,13 @@
-"""Azure and Bedrock, and a named model's own endpoint, key and settings, through the real clients."""
+"""Azure, Bedrock and Vertex AI, and a named model's own endpoint, key and settings, through the real clients."""
 
 import asyncio
 import json
 
 import pytest
+from google.oauth2.credentials import Credentials
 
 from redraft import InputError, ModelSpec, create_reflection_graph
+from redraft.models.providers import parse_spec
 from redraft.testing import verdict
 from tests.provider_server import Answer, ProviderServer
 
@@ -65,6 +67,43 @@ def test_bedrock_takes_an_endpoint_but_its_client_sends_a_bearer_key_only_over_h
     assert (len(own.requests), len(provider.requests)) == (2, 0)
 
 
+@pytest.mark.parametrize(
+    ("name", "settings", "limit"),
+    [
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", {}, 64000),
+        ("anthropic.claude-unheard-of", {}, 4096),
+        ("anthropic.claude-unheard-of", {"max_tokens": 50}, 50),
+        ("anthropic.claude-unheard-of", {"model_kwargs": {"max_tokens": 50}}, 50),
+    ],
+)
+def test_claude_on_bedrock_may_write_as_much_as_it_can(provider, name, settings, limit):
+    provider.script = ["one", verdict()]
+    assert run(ModelSpec(f"bedrock:{name}", settings=settings))["status"] == "verified"
+    assert [body["max_tokens"] for body in provider.requests] == [limit] * 2
+
+
+def test_a_bedrock_model_with_no_structured_output_can_be_the_critic(provider):
+    provider.script = ["one", verdict()]
+    assert run("bedrock:meta.llama3-1-70b-instruct-v1:0")["status"] == "verified"
+
+
+def test_vertex_is_reached_through_geminis_client(provider):
+    provider.script = [Answer("oops", status=503), "one", verdict()]
+    settings = {"project": "team", "location": "europe-west4", "credentials": Credentials("loopback-token")}
+    report = run(ModelSpec("google_vertexai:gemini-2.5-flash", base_url=provider.url, settings=settings))
+    assert (report["status"], report["usage"]["calls"]) == ("verified", 3)
+    assert report["usage"]["cost"] > 0
+    assert "/projects/team/locations/europe-west4/" in provider.paths[0]
+    assert provider.headers[0]["authorization"] == "Bearer loopback-token"
+
+
+def test_gemini_needs_no_key_when_the_environment_chooses_vertex(monkeypatch):
+    monkeypatch.setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
+    assert parse_spec("google_genai:x") == ("google_genai", "x")
+    with pytest.raises(InputError, match="needs a key"):
+        parse_spec("openai:x")
+
+
 def test_settings_go_to_the_client(provider):
     provider.script = ["one", verdict()]
     settings = {"reasoning_effort": "low", "default_headers": {"X-Team": "a"}, "model_kwargs": {"user": "u"}}
@@ -98,6 +137,7 @@ def test_the_retries_of_an_unlisted_client_do_not_multiply_ours(provider):
     [
         ("groq:llama", "pip install langchain-groq"),
         ("cohere:command-a", "pip install langchain-cohere"),
+        ("google_anthropic_vertex:claude", "conflicts with Redraft"),
         ("antropic:claude", "Did you mean anthropic:NAME"),
         (ModelSpec("azure_openai:x", base_url="http://127.0.0.1:9"), "Set OPENAI_API_VERSION"),
         (ModelSpec("openai:x", api_key_env="NO_SUCH_KEY"), "Set NO_SUCH_KEY"),
