@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from langgraph.errors import GraphBubbleUp
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, retry_if_exception, wait_exponential_jitter
 
 from redraft.models.failures import Failure, classify, one_line
 from redraft.models.limiter import CURRENT_ROW, Pace
@@ -29,11 +29,15 @@ class Retries:
 
     async def run(self, attempt: Callable[[], Awaitable[Reply]]) -> Reply:
         """Raises `Stopped` when there will be no reply."""
-        retrying = AsyncRetrying(
-            retry=retry_if_exception(self._may_help), wait=self._delay, stop=self._stop, sleep=self._wait, reraise=True
-        )
+        # Tenacity only says how long to wait: its async form would cost every call a tenth of a millisecond.
+        waits: list[float] = []
+        retrying = Retrying(waits.append, self._stop, self._delay, retry_if_exception(self._may_help), reraise=True)
         try:
-            reply: Reply = await retrying(self._paced, attempt)
+            for trying in retrying:
+                if waits:
+                    await self._wait(waits.pop())
+                with trying:
+                    reply = await self._paced(attempt)
         except (Stopped, GraphBubbleUp):
             raise
         except Exception as error:
