@@ -46,7 +46,7 @@ WAIVABLE = (
     "unconfirmed",
 )
 _PREVIEW_ROWS = 20
-_CRITIC_ROWS = 5
+_CRITIC_ROWS = 10
 
 
 def run_query(database: Database, sql: str, *, rows_shown: int = _CRITIC_ROWS) -> CheckResult:

@@ -35,7 +35,7 @@ from redraft.prompts import producer as producer_prompts
 from redraft.prompts.fence import code_block, paragraphs
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import IsRight, PreparedTask, Recipe, RunRequest
-from redraft.state.findings import CheckResult, Finding
+from redraft.state.findings import CheckResult
 from redraft.state.inputs import Input
 from redraft.state.report import Iteration, Report
 
@@ -140,7 +140,7 @@ class Sql(Recipe[SqlInput, SqlNotes, SqlDetails]):
         def probes(sql: str) -> CheckResult:
             return probe_query(database(), sql, inputs["task"], waive=waive, today=inputs.get("today"))
 
-        def agrees(sql: str, iterations: Sequence[Iteration]) -> Finding | None:
+        def agrees(sql: str, iterations: Sequence[Iteration]) -> CheckResult:
             return agreement(database(), iterations)
 
         if not inputs.get("sampled"):

@@ -201,8 +201,19 @@ def test_counts_of_nothing_do_not_confirm_each_other(sampled):
 
 
 def test_a_first_draft_with_an_advisory_needs_another_and_candidates_count(sampled):
-    advised = partial(sampled, ["SELECT id FROM orders LIMIT 1"], task="Any order?", max_iterations=1)
+    advised = partial(sampled, ["SELECT SUM(id) / 4 FROM orders"], task="A quarter of the ids?", max_iterations=1)
     assert [advised(candidates=count)["status"] for count in (1, 2)] == ["unverified", "verified"]
+
+
+def test_a_note_about_the_data_needs_no_second_draft(sampled):
+    report = sampled(["SELECT city FROM orders ORDER BY id > 0 LIMIT 1"], task="Any city?")
+    assert (report["status"], report["usage"]["calls"]) == ("verified", 1)
+    assert "tie" in report["caveats"][0]
+
+
+def test_repeated_rows_are_removed_in_code_and_that_draft_beats_any_number_of_repeats(sampled):
+    report = sampled(["SELECT city FROM orders JOIN items ON order_id = id"], task="Which cities have items?")
+    assert (report["status"], report["output"].split()[1]) == ("unverified", "DISTINCT")
 
 
 def test_agreement_can_be_waived(sampled):

@@ -97,11 +97,20 @@ def _tests_a_value(test: exp.Expr) -> bool:
 def conflicting_filters(prober: Prober, scope: Scope) -> Iterator[Finding]:
     """A question about both A and B, written as two tests of one row."""
     select = scope.expression
-    tests = [t for t in clauses.conjuncts(select.args.get("where")) if isinstance(t, exp.EQ | exp.Like | exp.ILike)]
-    for first, second in combinations((test for test in tests if _tests_a_value(test)), 2):
+    for first, second in combinations(filter(_tests_a_value, clauses.conjuncts(select.args.get("where"))), 2):
         if first.this != second.this or first.this.table not in scope.selected_sources:
+            continue
+        matches = all(isinstance(test, exp.EQ | exp.Like | exp.ILike) for test in (first, second))
+        if not (matches or _is_inside_out(first, second) or _is_inside_out(second, first)):
             continue
         if not prober.witness(scope, clauses.alone(select, first.this.table, "1").where(first.copy(), second.copy())):
             issue = f"No row meets both `{shown(first)}` and `{shown(second)}`, so the query finds nothing."
             fix = "Use OR for either value. For things that have a row of each, use INTERSECT or two EXISTS."
             yield doubt("conflicting_filters", issue, fix, shown(second), shown(first.this))
+
+
+def _is_inside_out(lower: exp.Expr, upper: exp.Expr) -> bool:
+    """Above 40 and below 30. A range that is merely empty may be a right answer."""
+    if not (isinstance(lower, exp.GT | exp.GTE) and isinstance(upper, exp.LT | exp.LTE)):
+        return False
+    return lower.right.is_number and upper.right.is_number and bool(lower.right.to_py() > upper.right.to_py())

@@ -1,4 +1,4 @@
-"""Columns and stored values that the question names, and the query never uses."""
+"""Tables, columns and stored values that the question names, and the query never uses."""
 
 from collections.abc import Iterator
 
@@ -26,17 +26,18 @@ def unused_columns(prober: Prober) -> Iterator[Finding]:
     spelled = "".join(word for name in names for word in words(name))
     asked = words(prober.question)
     neighbours = [end for table in query.tables for link in query.catalog.links[table] for end in link.tables]
-    reported = 0
-    for table in dict.fromkeys([*query.tables, *neighbours]):
-        for column in table.columns:
-            name = [word for word in words(column.name) if word not in COMMON]
-            missing = {word for word in name if word not in covered and (len(word) < 4 or word not in spelled)}
-            if missing and reported < _MOST and _names(asked, name):
-                field = Field(table, column)
-                covered |= missing
-                reported += 1
-                issue = f"The question mentions “{' '.join(name)}”, but the query never uses `{field}`."
-                yield Finding(issue, f"Use `{field}` if it is meant.", "", "advisory", "unused_column", str(field))
+    tables, reported = dict.fromkeys([*query.tables, *neighbours]), 0
+    things = [(column.name, str(Field(table, column))) for table in tables for column in table.columns]
+    # A table that the query's own refer to may be stood for by its key, so only the others count.
+    referring = (link.pairs[0][0].table for table in query.tables for link in query.catalog.links[table])
+    for written, thing in [*things, *((table.name, str(table)) for table in referring)]:
+        name = [word for word in words(written) if word not in COMMON]
+        missing = {word for word in name if word not in covered and (len(word) < 4 or word not in spelled)}
+        if missing and reported < _MOST and _names(asked, name):
+            covered |= missing
+            reported += 1
+            issue = f"The question mentions “{' '.join(name)}”, but the query never uses `{thing}`."
+            yield Finding(issue, f"Use `{thing}` if it is meant.", "", "advisory", "unused_column", thing)
 
 
 def _names(asked: list[str], name: list[str]) -> bool:

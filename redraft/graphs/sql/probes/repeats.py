@@ -115,7 +115,8 @@ def omits_empty_groups(prober: Prober, scope: Scope) -> Iterator[Finding]:
     if select is not prober.query.tree or len(owners) != 1 or not joins or any(join.side for join in joins):
         return
     (alias,), cue = owners, _ALL_GROUPS.search(prober.question)
-    if not cue or not select.find(exp.Count) or cannot_repeat(prober, scope, owners, ask_data=False):
+    has_floor = (having := select.args.get("having")) and having.find(exp.GT, exp.GTE)
+    if not cue or has_floor or not select.find(exp.Count) or cannot_repeat(prober, scope, owners, ask_data=False):
         return
     named = clauses.named("_key", keys).values()
     every, matched = clauses.alone(select, alias, *named, filtered=True), clauses.ungrouped(select, *named)

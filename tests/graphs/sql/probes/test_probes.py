@@ -124,6 +124,7 @@ def test_what_only_sqlite_lets_through(sqlite_shop, kinds, sql, expected):
     ("question", "sql", "expected"),
     [
         ("Name and country of each customer", "SELECT name FROM customers", {"unused_column"}),
+        ("Which orders have lines?", "SELECT id FROM orders", {"unused_column"}),
         ("How many customers are in France?", "SELECT COUNT(*) FROM customers", {"unused_value"}),
         ("Names of customers in france", "SELECT name FROM customers WHERE country = 'France'", set()),
         ("Name and country of each customer", "SELECT * FROM customers", set()),
