@@ -16,8 +16,8 @@ REMARKS = (
 CRITIC_BRIEF = """\
 The draft is SQL. The evidence has its result. Look for a plausible answer that is wrong.
 These block: rows or numbers that are wrong for the question on this data; a missing column, filter or order that was \
-asked for; a join that loses or repeats rows that match; the same thing listed twice; an answer to another question, or \
-for another period; an unlikely reading of the question.
+asked for; a join that loses or repeats rows that match; the same thing listed twice; an answer to another question, \
+or for another period; an unlikely reading of the question.
 These do not: style, speed, names, the order of columns, or a harmless extra column; a fair reading of an open \
 question, above all one that the draft states; a tie that the limit cuts, or a period that the data does not cover, \
 since the reader is told of both; a fault that would only show on other data.

@@ -77,6 +77,8 @@ def _source(iterations: Sequence[Iteration]) -> Iteration:
 
 def _confirms(database: Database, other: Iteration, this: Iteration) -> bool:
     """Stricter than a second opinion: a weak model's usual faults are a column too many and a missing order."""
+    if other["origin"] == this["origin"] == "repair":  # Code makes the same guess each time.
+        return False
     probed = any(check["name"] == AGREEMENT and check["outcome"] != "not_run" for check in other["checks"])
     if not probed or other["details"]["row_count"] != this["details"]["row_count"]:
         return False

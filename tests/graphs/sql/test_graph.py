@@ -216,5 +216,11 @@ def test_repeated_rows_are_removed_in_code_and_that_draft_beats_any_number_of_re
     assert (report["status"], report["output"].split()[1]) == ("unverified", "DISTINCT")
 
 
+def test_two_repairs_do_not_confirm_each_other(sampled):
+    report = sampled([INFLATED, INFLATED.replace("SUM", "TOTAL")])
+    assert [lap["origin"] for lap in report["iterations"]] == ["first", "repair", "fresh", "repair"]
+    assert report["status"] == "unverified"
+
+
 def test_agreement_can_be_waived(sampled):
     assert sampled([BROKEN, LUCKY], waive=["unconfirmed"])["status"] == "verified"
