@@ -48,10 +48,13 @@ def judge_with(databases, **options):
     return create_sql_graph(ScriptedModel([""]), database=databases, query_timeout=60, **ONE_DRAFT, **options)
 
 
+def inputs(row):
+    return {"task": row["task"], "draft": row["draft"], "database": row["db_id"]}
+
+
 def judged(graph, rows, concurrency=1):
     """Each row, with the record of its own draft: a repair of it does not count."""
-    inputs = [{"task": row["task"], "draft": row["draft"], "database": row["db_id"]} for row in rows]
-    results = graph.batch(inputs, {"max_concurrency": concurrency})
+    results = graph.batch([*map(inputs, rows)], {"max_concurrency": concurrency})
     return [(row, result["reflection"]["iterations"][0]) for row, result in zip(rows, results, strict=True)]
 
 
@@ -118,20 +121,24 @@ def opinions(options):
         print(f"right that stay verified {share(right, right + tally[True, False])}", flush=True)
 
 
-def critic(options):
-    """Only drafts that reach the critic are drawn, one to a question in each group."""
-    rows, databases = spider_part(options)
+def reaching_the_critic(rows, databases, each, draw=1):
+    """Wrong and right drafts that no proof stops, one to a question in each group."""
     rows = [row for row in rows if row["differs"] not in (*HARMLESS, "gold_empty")]
     random.Random(0).shuffle(rows)
     plain, drawn = judge_with(databases, critic=None), {False: {}, True: {}}
     for row in rows:
-        if len(group := drawn[row["right"]]) < options.each * options.draw and row["id"] not in group:
+        if len(group := drawn[row["right"]]) < each * draw and row["id"] not in group:
             ((_, record),) = judged(plain, [row])
             if all(finding.get("suspicion") for finding in blockers(record)):
                 group[row["id"]] = row
+    return [row for group in drawn.values() for row in list(group.values())[-each:]]
+
+
+def critic(options):
+    rows, databases = spider_part(options)
     recipe = (WithoutTool if options.no_tool else Sql)(databases, lambda target: Database(target, timeout=60))
     graph = create_graph(recipe, ScriptedModel([""]), critic=options.critic, call_timeout=3000, **ONE_DRAFT)
-    chosen = [row for group in drawn.values() for row in list(group.values())[-options.each :]]
+    chosen = reaching_the_critic(rows, databases, options.each, options.draw)
     records = judged(graph, chosen, concurrency=len(chosen))
     report_stops(records, options)
     print(f"No verdict: {sum(record['score'] is None for _, record in records)}")
@@ -151,7 +158,7 @@ if __name__ == "__main__":
     parser.add_argument("--critic")
     parser.add_argument("--no-tool", action="store_true")
     parser.add_argument("--each", type=int, default=40, help="how many wrong queries, and how many right ones")
-    parser.add_argument("--draw", type=int, default=1, help="2 takes the questions that come after those of 1")
+    parser.add_argument("--draw", type=int, default=1, help="2 takes later questions, as far as there are enough")
     parser.add_argument("--server")
     arguments = parser.parse_args()
     commands[arguments.command](arguments)
