@@ -45,9 +45,9 @@ def tier_in(*places: Mapping[str, Any]) -> Tier:
     """From a reply's metadata or a client's settings. The first to name it wins: a provider may serve another tier."""
     tables = (each for place in places for each in (place, *map(place.get, ("usage", "model_kwargs", "extra_body"))))
     named: dict[str, str] = {}
-    for table in tables:
+    for table in (each for each in tables if each and isinstance(each, Mapping)):
         for key in _TIER_KEYS:
-            if isinstance(table, Mapping) and isinstance(table.get(key), str):
+            if isinstance(table.get(key), str):
                 named.setdefault(key, table[key].lower())
     return {key: value for key, value in named.items() if value not in _STANDARD}
 
