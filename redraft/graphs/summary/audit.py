@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing_extensions import TypedDict
 
 from redraft.graphs.summary.citations import Citations, Statement
-from redraft.graphs.summary.clauses import Clause
+from redraft.graphs.summary.clauses import Clause, parents_of
 from redraft.graphs.summary.grounding import Grounding
 from redraft.graphs.summary.topics import LEFT_OUT, Style, is_left_out
 from redraft.state.findings import CheckResult, Finding
@@ -73,6 +73,8 @@ class Audit:
                     self._reasons[name] = statement
                 else:
                     self._about[name].append(statement)
+        self._folded = self._folded_items()
+        self._about.update({item: self._about[parent] for item, parent in self._folded.items()})
 
     def coverage(self, *, has_critic: bool = False) -> CheckResult:
         """Every clause is cited with some content beside it, or left out with a reason. Nothing else is cited."""
@@ -82,6 +84,9 @@ class Audit:
         if not has_critic and (left_out := [clause.id for clause in self._clauses if self.reason_for(clause)]):
             issue = f"It leaves out [{', '.join(left_out)}], and only a critic can accept the reasons."
             findings.append(Finding(issue, "Summarise them, or add a critic.", kind="left_out", suspicion=True))
+        if not has_critic and self._folded:
+            issue = f"[{', '.join(self._folded)}] are cited only by their parent, so only a critic can find them in it."
+            findings.append(Finding(issue, "Cite each one, or add a critic.", kind="folded_items", suspicion=True))
         return CheckResult(findings, share=share)
 
     def figures(self) -> CheckResult:
@@ -144,6 +149,22 @@ class Audit:
     def written_about(self, clause: Clause) -> str:
         return "\n".join(statement.written for statement in self._about.get(clause.id, ()))
 
+    def _folded_items(self) -> dict[str, str]:
+        """A line about clause 4 may take in 4(a) to 4(c). Once one of those is cited, the others must be too."""
+        itemised = {parent for name in (*self._about, *self._reasons) for parent in parents_of(name)}
+        whole = self._about.keys() - itemised
+        return {
+            clause.id: parent
+            for clause in self._clauses
+            for parent in parents_of(clause.id)
+            if parent in whole and self._touches(parent, clause)
+        }
+
+    def _touches(self, parent: str, item: Clause) -> bool:
+        """Whether what is said of the parent has a word that only the item could have given it."""
+        said = " ".join(statement.text for statement in self._about[parent])
+        return bool(_stems(said) & _stems(item.text) - _stems(self._texts.get(parent, "")))
+
     def _leaves_out(self, statement: Statement) -> bool:
         labels = (statement.topic, statement.text.partition(":")[0].strip("*_ "))
         return self._style == "topics" and any(map(is_left_out, labels))
@@ -167,7 +188,7 @@ class Audit:
             return (
                 None if self.reason_for(clause) else Finding(issue, fix, opening, kind="missing_clause", subject=name)
             )
-        if self._has_content(clause):
+        if name in self._folded or self._has_content(clause):
             return None
         # Whether a few words say enough is a guess, and whether there are none is not.
         said = [passage for item in self._about[name] for passage in item.passages() if re.search(r"\w", passage)]
@@ -197,6 +218,10 @@ class Audit:
 
 def _content(text: str) -> set[str]:
     return set(_WORD.findall(text.casefold())) - _FILLER
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:4] for word in _content(text)}
 
 
 def _is_title_case(text: str) -> bool:

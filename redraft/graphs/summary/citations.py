@@ -19,6 +19,7 @@ _LOOSE = [
     re.compile(rf"\(({_NOUN}?{_ID}(?:, ?{_ID}){{0,20}})\)(?=[.;*_ ]{{0,4}}$)|(§ ?{_ID})\.?$", re.IGNORECASE),
 ]
 _LIKE_AN_ID = re.compile(r"P?\d{1,3}(?:[./]\d+|\(\w+\))*", re.IGNORECASE)
+_SHORTENED = re.compile(r"([\w./]{1,20}(?:\(\w{1,6}\)){0,4})\(\w{1,6}\),? ?(?:[-–—,&]|to|and) ?(?=\()")
 # A citation is swapped for one private character, so that no sentence ends inside it.
 _MARK = "\ue000"
 _MARKS = re.compile(rf"({_MARK}(?:[\s,;]*{_MARK})*)")
@@ -131,7 +132,7 @@ class Citations:
     def resolve(self, written: str) -> list[str]:
         """The ids in a citation. There are none if the brackets hold something else."""
         names: list[str] = []
-        for item in re.split(r"[,;&]|\band\b", written):
+        for item in re.split(r"[,;&]|\band\b", _with_stems(written)):
             item = item.strip()
             ends = [self._find(end) for end in re.split(r"[-–—]|\bto\b", item)]
             if name := self._find(item):
@@ -151,6 +152,13 @@ class Citations:
         entry = re.fullmatch(r"(.{1,60}?) ?\(\w{1,4}\)", item)
         has_entries = entry and any(name.startswith(f"{_bare(entry[1])}(") for name in self._ids)
         return self._find(entry[1]) if entry and not has_entries else None
+
+
+def _with_stems(written: str) -> str:
+    """`4(a)-(c)` is short for `4(a)-4(c)`, and `4(a), (b)` for `4(a), 4(b)`."""
+    while (longer := _SHORTENED.sub(r"\g<0>\1", written)) != written:
+        written = longer
+    return written
 
 
 def _bare(item: str) -> str:

@@ -55,6 +55,11 @@ def split_clauses(source: str) -> list[Clause]:
     return clauses
 
 
+def parents_of(name: str) -> list[str]:
+    """The clauses whose lists an id is an item of: `4.2(a)(i)` is in `4.2` and `4.2(a)`."""
+    return [name[: cut.start()] for cut in re.finditer(r"\(", name)]
+
+
 def _find_cuts(source: str) -> Iterator[_Cut]:
     outline, last = Outline(), _Cut(0, 0, None)
     markers = ((marker.start, marker) for marker in find_markers(source))

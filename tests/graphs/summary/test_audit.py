@@ -35,6 +35,7 @@ STYLES = [
     "- Section {id} - {text}.\n",
     "- {text} (§{id}).\n",
 ]
+DUTIES = split_clauses("1. The Seller shall:\n(a) pack the goods;\n(b) ship them; and\n(c) insure them for $900.")
 
 
 def write(said, style=STYLES[0]):
@@ -150,8 +151,32 @@ def test_a_figure_that_only_the_task_has_is_a_suspicion_that_says_so():
     ],
 )
 def test_a_line_that_cites_a_whole_list_may_count_it(summary, doubted):
-    clauses = split_clauses("1. The Seller shall:\n(a) pack the goods;\n(b) ship the goods; and\n(c) insure them.")
-    assert bool(Audit(summary, clauses).figures().findings) == doubted
+    assert Audit(summary, DUTIES).figures().passed != doubted
+
+
+def test_a_line_may_take_in_a_whole_list_if_a_critic_rules_on_each_item():
+    audit = Audit("[1] The Seller packs, ships and insures the goods for $900.", DUTIES)
+    assert [*audit.coverage(has_critic=True).findings, *audit.figures().findings] == []
+    assert "insures" in audit.written_about(DUTIES[-1])
+    assert [(f.kind, f.suspicion) for f in audit.coverage().findings] == [("folded_items", True)]
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "[1] The Seller has duties, and ships.\n[1(a)] It packs the goods.\n[1(c)] It insures them.",
+        "[1] The Seller packs and insures the goods.",
+    ],
+)
+def test_an_item_is_missing_if_only_the_others_are_cited_or_touched_on(summary):
+    audit = Audit(summary, DUTIES)
+    assert [(f.kind, f.subject) for f in audit.coverage(has_critic=True).findings] == [("missing_clause", "1(b)")]
+
+
+@pytest.mark.parametrize("cited", ["1(a)-(c)", "1(a) to (c)", "1(a), (b) and (c)", "1(a), (b), and (c)"])
+def test_items_may_be_cited_without_repeating_their_number(cited):
+    [line] = Audit(f"[{cited}] The Seller packs, ships and insures.", DUTIES).lines()
+    assert line["cites"] == ["1(a)", "1(b)", "1(c)"]
 
 
 def test_a_clauses_own_number_supports_no_figure():
