@@ -27,3 +27,8 @@ def paragraphs(*parts: str | None) -> str:
 
 def bullets(heading: str, items: list[str]) -> str:
     return "\n".join([heading, *(f"- {item}" for item in items)]) if items else ""
+
+
+def unlinked(text: str) -> str:
+    """For data or a model's words in a chat message, which must not be drawn as a link, an image or a tag."""
+    return re.sub(r"<(?=[A-Za-z/!])|(?<=\])[(\[:]", r" \g<0> ", text)

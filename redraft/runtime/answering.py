@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, BaseMessage
 
 from redraft.errors import UnverifiedError
-from redraft.prompts.fence import bullets, paragraphs
+from redraft.prompts.fence import bullets, paragraphs, unlinked
 from redraft.prompts.transcript import OLD_ANSWERS
 from redraft.runtime.config import LoopConfig
 from redraft.state.report import CRITIC, FindingRecord, Report, blockers
@@ -24,7 +24,7 @@ def message_text(report: Report, loop: LoopConfig) -> str:
     if unverified and callable(choice):
         return choice(report)
     if report["stop_reason"] == "unanswerable":
-        return paragraphs(*map(_inert, report["caveats"]))
+        return paragraphs(*map(unlinked, report["caveats"]))
     shown = loop.recipe.present(report) if report["output"] else NO_DRAFT
     return flagged(report, shown) if choice == "flag" else shown
 
@@ -54,7 +54,7 @@ def flagged(report: Report, shown: str) -> str:
     concerns = list(dict.fromkeys(map(_concern, blockers(report["findings"]))))
     # An open doubt is listed among the concerns.
     caveats = [c for c in report["caveats"] if c != OLD_ANSWERS and not any(concern in c for concern in concerns)]
-    notes = [f"Note: {_inert(_without_cause(caveat))}" for caveat in caveats[:CAVEATS_SHOWN]]
+    notes = [f"Note: {unlinked(_without_cause(caveat))}" for caveat in caveats[:CAVEATS_SHOWN]]
     if more := len(caveats[CAVEATS_SHOWN:]):
         notes.append(f"The report has {more} more in its caveats.")
     if report["status"] != "unverified":
@@ -62,7 +62,7 @@ def flagged(report: Report, shown: str) -> str:
     cause = "accepted by a person" if report["stop_reason"] == "human" else f"stopped: {report['stop_reason']}"
     return paragraphs(
         f"This is unverified: review before trusting ({cause}).",
-        bullets("Open concerns:", [*map(_inert, concerns[:CONCERNS_SHOWN])]),
+        bullets("Open concerns:", [*map(unlinked, concerns[:CONCERNS_SHOWN])]),
         shown,
         *notes,
     )
@@ -77,8 +77,3 @@ def _concern(finding: FindingRecord) -> str:
 def _without_cause(text: str) -> str:
     """One critic of a panel, or a second opinion, may fail without ending the run."""
     return re.sub(r"(The \w+) \(.{1,200}?\) failed: .*", r"\1 failed.", text)
-
-
-def _inert(text: str) -> str:
-    """A finding may quote data or a model, and a chat UI must not render that as a link, an image or a tag."""
-    return re.sub(r"<(?=[A-Za-z/!])|(?<=\])\(", r" \g<0> ", text)

@@ -68,12 +68,12 @@ def test_a_waiver_does_not_cover_another_sentence(run):
 
 def test_a_note_reaches_the_critic_and_the_reader_as_text():
     critic = ScriptedModel([verdict()])
-    note = Finding("The limit cuts a tie: ![x](http://a.test)", severity="advisory")
+    note = Finding("The limit cuts a tie: ![x](http://a.test) ![y][z] [z]: http://a.test", severity="advisory")
     result = create_reflection_graph(ScriptedModel(["x"]), critic=critic, checks=[lambda _: note]).invoke({"task": "t"})
     assert (result["reflection"]["status"], result["reflection"]["caveats"]) == ("verified", [note.issue])
     assert "cuts a tie" in critic.requests[0][-1].text
     assert "cuts a tie" in result["messages"][-1].text
-    assert "](" not in result["messages"][-1].text
+    assert [link for link in ("](", "][", "]:") if link in result["messages"][-1].text] == []
 
 
 @pytest.mark.parametrize(

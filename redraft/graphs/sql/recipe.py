@@ -32,7 +32,7 @@ from redraft.graphs.sql.tool import query_tool
 from redraft.graphs.sql.words import most_related, words
 from redraft.models.role import ModelLike, Role
 from redraft.prompts import producer as producer_prompts
-from redraft.prompts.fence import code_block, paragraphs
+from redraft.prompts.fence import code_block, paragraphs, unlinked
 from redraft.runtime.options import Options
 from redraft.runtime.recipe import IsRight, PreparedTask, Recipe, RunRequest
 from redraft.state.findings import CheckResult
@@ -169,9 +169,7 @@ class Sql(Recipe[SqlInput, SqlNotes, SqlDetails]):
             return super().present(report)
         # The message may become part of a host agent's prompt.
         table = code_block("text", preview(details)) if details["row_values"] else ""
-        # A literal in the explanation must not become a Markdown link, an image or a tag.
-        explanation = re.sub(r"<(?=[A-Za-z/!])|(?<=\])[(\[:]", r" \g<0> ", details["explanation"])
-        return paragraphs(super().present(report), explanation, table)
+        return paragraphs(super().present(report), unlinked(details["explanation"]), table)
 
     def scorer(self, inputs: SqlInput, gold: Any) -> IsRight:
         return same_result(self.database_of(inputs), gold)
