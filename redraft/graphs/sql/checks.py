@@ -34,6 +34,7 @@ WAIVABLE = (
     "dates_as_text",
     "repeated_rows",
     "left_join_count",
+    "empty_groups",
     "drops_nulls",
     "excludes_only_rows",
     "one_of_many",

@@ -45,12 +45,12 @@ _PROBES: dict[str, Callable[[Prober, Scope], Iterator[Finding]]] = {
     "text added up": text_order.added_as_text,
     "repeated rows": repeats.repeated_rows,
     "counts over a LEFT JOIN": repeats.counts_unmatched_rows,
+    "groups with nothing to count": repeats.omits_empty_groups,
     "NULLs that a filter drops": filters.drops_nulls,
     "exclusions": filters.excludes_only_rows,
     "conflicting filters": filters.conflicting_filters,
     "the period that the data covers": periods.outside_the_data,
     "LEFT JOIN undone by WHERE": pitfalls.left_join_undone,
-    "groups with nothing to count": repeats.omits_empty_groups,
     "integer division": pitfalls.integer_division,
     "ties at the limit": pitfalls.arbitrary_limit,
 }

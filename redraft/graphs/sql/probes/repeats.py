@@ -14,7 +14,8 @@ from redraft.graphs.sql.words import words
 from redraft.state.findings import Finding
 
 _DIFFERENT = re.compile(r"\b(?:distinct|unique|different(?! (?:from|than|to)\b))\b", re.I)
-_ALL_GROUPS = re.compile(r"\b(?:each|every|per|all|fewe(?:r|st)|less than|at most|(?<!at )least)\b", re.I)
+_ALL_GROUPS = re.compile(r"\b(?:each|every|per|all)\b", re.I)
+_SMALL_GROUPS = re.compile(r"\b(?:fewe(?:r|st)|less than|at most|(?<!at )least)\b", re.I)
 
 
 def repeated_rows(prober: Prober, scope: Scope) -> Iterator[Finding]:
@@ -108,19 +109,26 @@ def _many_side(prober: Prober, scope: Scope, join: exp.Join) -> exp.Column | Non
 
 
 def omits_empty_groups(prober: Prober, scope: Scope) -> Iterator[Finding]:
-    """An inner join has no row for a customer with no orders, so "the fewest" or "for each" passes over them."""
+    """A join has no row for a customer with no orders, so "the fewest" or "for each" passes over them."""
     select = scope.expression.assert_is(exp.Select)
     keys, joins = clauses.group_keys(select), clauses.joins(select)
     owners = {alias for key in keys for alias in clauses.aliases(key)}
-    if select is not prober.query.tree or len(owners) != 1 or not joins or any(join.side for join in joins):
+    seeks_few = _SMALL_GROUPS.search(prober.question)
+    if select is not prober.query.tree or len(owners) != 1 or not (seeks_few or _ALL_GROUPS.search(prober.question)):
         return
-    (alias,), cue = owners, _ALL_GROUPS.search(prober.question)
     has_floor = (having := select.args.get("having")) and having.find(exp.GT, exp.GTE)
-    if not cue or has_floor or not select.find(exp.Count) or cannot_repeat(prober, scope, owners, ask_data=False):
+    if not joins or has_floor or not select.find(exp.Count) or cannot_repeat(prober, scope, owners, ask_data=False):
         return
-    named = clauses.named("_key", keys).values()
+    (alias,), named = owners, clauses.named("_key", keys).values()
     every, matched = clauses.alone(select, alias, *named, filtered=True), clauses.ungrouped(select, *named)
-    if prober.witness(scope, exp.select("1").from_(every.except_(matched).subquery("_left"))):
-        name = prober.name(scope, alias)
-        issue = f"The question says “{cue[0]}”, and the result leaves out those of `{name}` that have nothing to count."
-        yield Finding(issue, "Use a LEFT JOIN if they belong in it.", "", "advisory", "empty_groups", name)
+    counted = exp.select("COUNT(*)").from_(every.except_(matched).subquery("_left")).having("COUNT(*) > 0")
+    if not (found := prober.witness(scope, counted)):
+        return
+    name = prober.name(scope, alias)
+    issue = f"The result leaves out {found[0]:,} from `{name}` whose count would be 0."
+    fix = "If they belong in it, use a LEFT JOIN, with the filters on the other table in its ON."
+    # One of them may be the answer, or the query set out to keep them.
+    if seeks_few or any(join.side for join in joins):
+        yield doubt("empty_groups", issue, fix, "", name)
+    else:
+        yield Finding(issue, fix, "", "advisory", "empty_groups", name)

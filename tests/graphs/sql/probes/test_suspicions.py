@@ -171,17 +171,18 @@ def test_a_foreign_key_may_repeat_where_each_of_its_rows_is_asked_for(sqlite_sho
 
 
 @pytest.mark.parametrize(
-    ("question", "sql", "noted"),
+    ("question", "sql", "severity"),
     [
-        ("Orders per customer?", f"SELECT name, COUNT(*) {BUYERS} GROUP BY name", True),
-        ("Who has the fewest orders?", f"SELECT name {BUYERS} GROUP BY name ORDER BY COUNT(*) LIMIT 1", True),
-        ("Who has the most orders?", f"SELECT name {BUYERS} GROUP BY name ORDER BY COUNT(*) DESC LIMIT 1", False),
-        ("Each with two orders?", f"SELECT name {BUYERS} GROUP BY name HAVING COUNT(*) > 1", False),
-        ("Orders per customer?", f"SELECT name, COUNT(o.id) {EVERYONE} GROUP BY name", False),
-        ("Orders per customer?", f"SELECT name, COUNT(*) {BUYERS} WHERE country = 'France' GROUP BY name", False),
+        ("Orders per customer?", f"SELECT name, COUNT(*) {BUYERS} GROUP BY name", "advisory"),
+        ("Who has the fewest orders?", f"SELECT name {BUYERS} GROUP BY name ORDER BY COUNT(*) LIMIT 1", "blocking"),
+        ("Open ones for each?", f"SELECT name, COUNT(o.id) {EVERYONE} WHERE status = 'open' GROUP BY name", "blocking"),
+        ("Who has the most orders?", f"SELECT name {BUYERS} GROUP BY name ORDER BY COUNT(*) DESC LIMIT 1", None),
+        ("Each with two orders?", f"SELECT name {BUYERS} GROUP BY name HAVING COUNT(*) > 1", None),
+        ("Orders per customer?", f"SELECT name, COUNT(o.id) {EVERYONE} GROUP BY name", None),
+        ("Orders per customer?", f"SELECT name, COUNT(*) {BUYERS} WHERE country = 'France' GROUP BY name", None),
     ],
 )
-def test_the_reader_is_told_of_groups_with_nothing_to_count(shop, question, sql, noted):
+def test_groups_with_nothing_to_count_are_noted_or_suspected(shop, question, sql, severity):
     findings = {finding.kind: finding.severity for finding in probe_query(shop, sql, question).findings}
-    assert findings.get("empty_groups") == ("advisory" if noted else None)
+    assert findings.get("empty_groups") == severity
     assert "not_checked" not in findings
