@@ -20,6 +20,10 @@ from redraft.runtime.recipe import PreparedTask, Recipe, RunRequest
 from redraft.state.findings import Criterion
 from redraft.state.report import Iteration
 
+CRITIC_ALONE = (
+    "Only the critic judged these rules. For code to check them too, give banned terms, required texts or a word limit."
+)
+
 
 class Marketing(Recipe[MarketingInput, MarketingNotes, MarketingDetails]):
     name = "marketing"
@@ -30,8 +34,8 @@ class Marketing(Recipe[MarketingInput, MarketingNotes, MarketingDetails]):
         policy, variants = read_policy(request.inputs), request.inputs.get("variants", 1)
         notes: MarketingNotes = {**request.inputs, "policy": asdict(policy)}
         notes["policy"]["fields"] = [list(pair) for pair in policy.fields.items()]
-        self.checks(notes)  # Refuses a bad pattern.
-        warnings = []
+        checked = self.checks(notes)  # It also refuses a bad pattern.
+        warnings = [CRITIC_ALONE] if policy.rules and request.has_critic and not checked else []
         if not request.has_critic:
             if len(policy.disclaimers) > 1:
                 raise InputError("With no critic, nothing can tell which disclaimer is right. Give the language.")

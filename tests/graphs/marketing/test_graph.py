@@ -48,6 +48,11 @@ def test_patterns_and_the_tighter_limit_come_from_the_guidelines():
     assert [finding["check"] for finding in report["findings"]] == ["length", "banned_pattern_1", "required_pattern_1"]
 
 
+def test_the_report_says_when_code_checked_none_of_the_rules():
+    reports = [run(["Tea."], ScriptedModel([verdict()]), guidelines=RULES, banned=terms) for terms in ([], ["cure"])]
+    assert ["Only the critic" in " ".join(report["warnings"]) for report in reports] == [True, False]
+
+
 def test_with_no_critic_the_report_says_that_the_rules_were_not_judged():
     report = run(["Tea."], None, guidelines=RULES, banned=["cure"])
     assert "not judged" in report["warnings"][0]
