@@ -10,7 +10,8 @@ PUBLIC = ("redraft", "redraft.checks", "redraft.evaluation", "redraft.pages", "r
 PAGE = Path(__file__).with_name("reference.md")
 HEAD = """# API reference
 
-This page lists every public name. `make reference` writes it from the docstrings.
+This page lists the public names, apart from [the file readers](files.md).
+`make reference` writes it from the docstrings.
 Wherever a signature ends in `**options`, it takes [the options of every graph](#options)."""
 
 

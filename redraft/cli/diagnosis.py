@@ -33,6 +33,7 @@ EXTRAS = {
     "ollama": "langchain_ollama",
     "duckdb": "duckdb",
     "postgres": "psycopg",
+    "mysql": "pymysql",
     "server": "langgraph_api",
 }
 CALL_SECONDS = 120

@@ -54,8 +54,6 @@ def save(path: Path, text: str) -> None:
 
 
 def exporter_for(launch: Launch, path: Path) -> Exporter:
-    if not launch.exporters:
-        raise InputError("This graph has no --export. Redirect its output to a file instead.")
     if path.suffix.lower() not in launch.exporters:
         raise InputError(f"{path} cannot be exported. End its name in one of: {', '.join(launch.exporters)}.")
     return launch.exporters[path.suffix.lower()]

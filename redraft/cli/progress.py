@@ -7,7 +7,7 @@ from typing import Any
 
 from redraft.cli.terminal import PROVIDER_FAILED, UNVERIFIED, VERIFIED, put, say
 from redraft.graphs.launch import Launch
-from redraft.state.report import CRITIC, CheckRecord, FindingRecord, Report, Usage
+from redraft.state.report import CRITIC, CheckRecord, FindingRecord, Report, Usage, blockers
 
 LINES_SHOWN = 30
 FINDINGS_SHOWN = 5
@@ -60,9 +60,15 @@ class Progress:
 
 def _show_outcomes(checks: list[CheckRecord], findings: list[FindingRecord], suffix: str = "") -> None:
     if checks:
-        marks = "  ".join(f"{_MARKS[check['outcome']]} {check['name']}" for check in checks)
+        marks = "  ".join(f"{_mark(check, findings)} {check['name']}" for check in checks)
         say(f"  {marks}{suffix}", "green" if all(check["outcome"] == "passed" for check in checks) else "red")
     _show_findings(findings)
+
+
+def _mark(check: CheckRecord, findings: list[FindingRecord]) -> str:
+    """A check that only suspects something has not failed yet."""
+    faults = [finding for finding in blockers(findings) if finding["check"] == check["name"]]
+    return "?" if faults and all(fault.get("suspicion") for fault in faults) else _MARKS[check["outcome"]]
 
 
 def _show_findings(findings: list[FindingRecord]) -> None:

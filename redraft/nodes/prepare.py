@@ -92,7 +92,7 @@ def _inputs(state: LoopState, loop: LoopConfig, settings: Settings) -> dict[str,
     inputs["criteria"] = [*loop.criteria, *inputs.get("criteria", [])]
 
     if not inputs.get("task", "").strip():
-        raise InputError("The task is empty. Give a task, or messages with a user turn.")
+        raise InputError("The task is empty. Say what to produce, as the task or in a user's message.")
     if not inputs.get("draft", "-").strip():
         raise InputError("The draft is blank. Give the text to judge, or leave it out.")
     if not all(text.strip() for text in inputs["criteria"]):

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -80,3 +81,15 @@ def test_a_thread_that_is_forgotten_starts_afresh(redraft, provider, which):
     assert redraft("forget", *which).code == 0
     redraft("chat", "A snack?", "--thread", "food")
     assert "allergic" not in json.dumps(provider.requests[2])
+
+
+def test_the_version_is_shown(redraft):
+    run = redraft("--version")
+    assert (run.code, run.out.split()) == (0, ["redraft", version("redraft")])
+
+
+def test_a_check_that_only_suspects_is_not_marked_as_failed(redraft, tmp_path):
+    (tmp_path / "source.txt").write_text("Sales rose from 40 to 50.")
+    (tmp_path / "draft.txt").write_text('Sales rose 25%, "a very good year indeed".')
+    given = ("--source", "source.txt", "--draft", "draft.txt", "--critic", "none", "--max-iterations", 1)
+    assert "? figures  ✗ quotations" in redraft("factcheck", *given).err

@@ -40,7 +40,7 @@ def sql(
 
     def name_database(row: Row) -> Row:
         if not isinstance(target := row.get("database") or db, str):
-            raise InputError("No database was given. Add --db PATH_OR_URL, or a database in the row.")
+            raise InputError("No database was given. Add --db PATH_OR_URL, or in a batch, a column named database.")
         name = without_password(target)
         while targets.setdefault(name, target) != target:  # The same URL, with another password.
             name += "'"
