@@ -9,8 +9,8 @@ from typing import Any
 
 _NUMBER = re.compile(r"\s*(-?)[$€£¥₹]? ?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) ?[%€]?\s*")
 _DATE = re.compile(r"(.{6,20}?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))? ?([ap]m)?)?", re.I)
-_DAY_FORMS = ("%Y %m %d", *(f"{day} %Y" for day in ("%m %d", "%d %m", "%d %b", "%d %B", "%b %d", "%B %d")))
-_DAY_FORMS += ("%m %d %y", "%d %m %y")
+DAY_FORMS = ("%Y %m %d", *(f"{day} %Y" for day in ("%m %d", "%d %m", "%d %b", "%d %B", "%b %d", "%B %d")))
+_ANY_YEAR_FORMS = (*DAY_FORMS, "%m %d %y", "%d %m %y")
 
 
 def number_in(text: str) -> float | None:
@@ -35,7 +35,7 @@ def readings(text: str) -> dict[str, datetime]:
     if match[5]:
         hour = hour % 12 + 12 * (match[5].lower() == "pm")
     found = {}
-    for form in _DAY_FORMS:
+    for form in _ANY_YEAR_FORMS:
         with suppress(ValueError):
             found[form] = datetime.strptime(" ".join(parts), form).replace(hour=hour, minute=minute, second=second)
     return found

@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-_DAYS = ("%Y %m %d", "%m %d %Y", "%d %m %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+from redraft.graphs.sql.cells import DAY_FORMS
+
 CLOCK = re.compile(r"[ T](\d\d?):(\d\d)(?::(\d\d)(?:\.0+)?)?(?:Z|\+00(?::?00)?)?$")
 
 
@@ -42,7 +43,7 @@ def moments(text: str) -> set[datetime]:
         return set()
     time = " ".join(part or "0" for part in clock.groups()) if clock else "0 0 0"
     found = set()
-    for form in _DAYS[:1] if len(parts[0]) == 4 and parts[0].isdigit() else _DAYS[1:]:
+    for form in DAY_FORMS[:1] if len(parts[0]) == 4 and parts[0].isdigit() else DAY_FORMS[1:]:
         with suppress(ValueError):
             found.add(datetime.strptime(f"{' '.join(parts)} {time}", f"{form} %H %M %S"))
     return found
