@@ -8,6 +8,7 @@ import json
 import uuid
 
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
+from langchain_core.messages.tool import tool_call
 from langchain_openai import ChatOpenAI
 
 
@@ -23,7 +24,7 @@ class ChatWithToolCalls(ChatOpenAI):
         message = result.generations[0].message
         call = json.loads(message.text)
         message.content = ""
-        message.tool_calls = [{"name": call["name"], "args": call["arguments"], "id": str(uuid.uuid4())}]
+        message.tool_calls = [tool_call(name=call["name"], args=call["arguments"], id=str(uuid.uuid4()))]
         return result
 
 
