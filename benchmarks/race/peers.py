@@ -3,6 +3,7 @@
 Their prompts alone are longer than the cap on tokens, so they are held to a number of attempts instead.
 """
 
+import os
 from contextlib import suppress
 from itertools import count
 
@@ -14,6 +15,8 @@ from langchain_core.callbacks import BaseCallbackHandler
 from benchmarks.race.heat import Entry, Spent
 from benchmarks.race.tool_calls import ChatWithToolCalls
 from redraft.models.local import engine
+
+os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "true"  # Or DSPy tries to download a price list.
 
 ATTEMPTS = 2
 CALLS = 10
