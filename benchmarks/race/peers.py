@@ -25,6 +25,15 @@ REPLY_TOKENS = 768
 RUBRIC = "- The answer does what the task asks.\n- The tool run_checks reports no fault in it."
 
 
+# Refine puts the source of the module's class in its prompt, and that of a bare `Predict` is thousands of tokens.
+class Answer(dspy.Module):
+    def __init__(self, brief):
+        self.answer = dspy.Predict(dspy.Signature("task -> answer", brief))
+
+    def forward(self, task):
+        return self.answer(task=task)
+
+
 def refine(heat, running):
     class Metered(dspy.LM):
         def __call__(self, *arguments, **options):
@@ -51,7 +60,7 @@ def refine(heat, running):
         max_tokens=REPLY_TOKENS,
         cache=False,
     )
-    program = dspy.Refine(dspy.Predict(dspy.Signature("task -> answer", brief)), ATTEMPTS, reward, threshold=1.0)
+    program = dspy.Refine(Answer(brief), ATTEMPTS, reward, threshold=1.0)
     with dspy.context(lm=lm), suppress(dspy.DSPyError):
         program(task=request)
     best = max(attempts, key=attempts.get, default="")
