@@ -64,7 +64,6 @@ class Audit:
         self._summary, self._clauses, self._style = summary, clauses, style
         self._texts = {**(document or {}), **{clause.id: clause.text for clause in clauses}}
         self._statements = Citations(list(self._texts)).read(summary)
-        self._grounding = Grounding(self._texts, task)
         self._about: defaultdict[str, list[Statement]] = defaultdict(list)
         self._reasons: dict[str, Statement] = {}
         for statement in self._statements:
@@ -75,6 +74,7 @@ class Audit:
                     self._about[name].append(statement)
         self._folded = self._folded_items()
         self._about.update({item: self._about[parent] for item, parent in self._folded.items()})
+        self._grounding = Grounding(self._texts, task, self._folded)
 
     def coverage(self, *, has_critic: bool = False) -> CheckResult:
         """Every clause is cited with some content beside it, or left out with a reason. Nothing else is cited."""

@@ -1,12 +1,11 @@
 """Holds each figure in a summary against the clauses that it cites."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from redraft.graphs.summary.citations import Statement
-from redraft.graphs.summary.clauses import parents_of
 from redraft.state.findings import Finding
 from redraft.text.figures import Figure, find_figures, is_supported
 
@@ -18,14 +17,10 @@ _OWN_NUMBER = re.compile(r"\A\W*\d{1,3}(?:\.\d+)*[.)]\s")
 
 
 class Grounding:
-    """For the clauses with these `texts`, by id."""
+    """For the clauses with these `texts`, by id. `folded` gives the parent whose line takes in an item."""
 
-    def __init__(self, texts: Mapping[str, str], task: str) -> None:
-        self._texts, self._task = texts, task
-        self._items = defaultdict[str, list[str]](list)
-        for name in texts:
-            for parent in parents_of(name):
-                self._items[parent].append(name)
+    def __init__(self, texts: Mapping[str, str], task: str, folded: Mapping[str, str]) -> None:
+        self._texts, self._task, self._folded = texts, task, folded
 
     def stated(self, statement: Statement) -> list[Figure]:
         """Without the numbers of clauses, which are not figures: "as in 4.2"."""
@@ -33,12 +28,12 @@ class Grounding:
         return [figure for figure in find_figures(text) if not figure.vague]
 
     def scope(self, name: str) -> list[str]:
-        """Whose figures a citation may use: its clause's, its items' and its lead-in's, or all under a heading."""
+        """Whose figures a citation may use: its clause's, its lead-in's and folded items', or all under a heading."""
         if name not in self._texts:
             return [other for other in self._texts if other.startswith((f"{name}.", f"{name}("))]
         parents = (name[: cut.start()] for cut in re.finditer(r"[.(]", name))
         lead_ins = (parent for parent in parents if self._texts.get(parent, "").rstrip().endswith(":"))
-        return [name, *self._items[name], *lead_ins]
+        return [name, *lead_ins, *(item for item, parent in self._folded.items() if parent == name)]
 
     def doubt(self, statement: Statement, figure: Figure) -> Finding | None:
         """A figure that its clauses lack may still be right: worked out from them, or taken from the task."""

@@ -173,6 +173,11 @@ def test_an_item_is_missing_if_only_the_others_are_cited_or_touched_on(summary):
     assert [(f.kind, f.subject) for f in audit.coverage(has_critic=True).findings] == [("missing_clause", "1(b)")]
 
 
+def test_a_figure_may_not_move_to_the_parent_of_an_item_that_has_its_own_line():
+    audit = Audit("[1] The Seller's duties are worth $900.\n[1(a)-(c)] It packs, ships and insures.", DUTIES)
+    assert [f.subject for f in audit.figures().findings if f.kind == "wrong_figure"] == ["1: $900"]
+
+
 @pytest.mark.parametrize("cited", ["1(a)-(c)", "1(a) to (c)", "1(a), (b) and (c)", "1(a), (b), and (c)"])
 def test_items_may_be_cited_without_repeating_their_number(cited):
     [line] = Audit(f"[{cited}] The Seller packs, ships and insures.", DUTIES).lines()
