@@ -15,6 +15,12 @@ def _both_scaled(ends: re.Match[str]) -> str:
     return ends.expand(r"\1\2\4 to \1\3\4") if Decimal(ends[2]) < Decimal(ends[3]) else ends[0]
 
 
+def _both_days(days: re.Match[str]) -> str:
+    """`May 3-5, 2024` and `May 3 and 5, 2024` each name two dates."""
+    month, first, joint, last, year = days.groups()
+    return f"{month} {first}{year} {joint or 'to'} {month} {last}{year}"
+
+
 def _both_years(ends: re.Match[str]) -> str:
     """`2007-08` is a season, but `2024-03` is a month."""
     last = int(ends[1][:2] + ends[2])
@@ -31,8 +37,9 @@ _MEANINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"\b(?:an?|one) ({PERIOD}) and a half\b", r"1.5 \1"),
     (rf"\b(\d{{1,3}}) ({PERIOD}) and a half\b", r"\1.5 \2"),
     (r"(?<=\d) (st|nd|rd|th)\b(?=[ ,])", r"\1"),
-    (rf"({MONTH}\.?) (\d\d?)-(\d\d?)(,? {YEAR})", r"\1 \2\4 to \1 \3\4"),
+    (rf"({MONTH}\.?) (\d\d?)(?:-| (and|or|to|through) )(\d\d?)(,? {YEAR})", _both_days),
     (rf"(?<![\w-])(\d\d?)-(\d\d?)( {MONTH}\.?,? {YEAR})", r"\1\3 to \2\3"),
+    (rf"\b(on|from|between) (\d\d?) (and|or|to) (\d\d?)( {MONTH}\.?,? {YEAR})", r"\1 \2\5 \3 \4\5"),
     (rf"(?<![\w-])({YEAR})(?:/| ?--? ?)(\d\d)\b(?![-/.,:]?\d|[ -]?(?:{PERIOD}|{PERCENT}))", _both_years),
     (r"\b(?:([1-4])Q|Q([1-4]))(?:(?=FY|['’]\d\d\b)|\b)", r"Q\1\2 "),
     (r"\b([1-4])Q(\d\d|\d{4})\b", lambda found: f"Q{found[1]} {full_year(int(found[2]))}"),

@@ -24,6 +24,10 @@ FOLLOWS_TASK = (
     "Citations, and any list of clauses left out, do not count toward its length."
 )
 FOR_AN_EXECUTIVE = "The summary is grouped by topic, and is short and plain enough for an executive."
+EVERY_CLAUSE = (
+    "This kind of summary must have a line for every clause, in order, so none may be dropped, merged or moved. "
+    'A limit that the task gives as a number holds, but a word such as "brief" is met by brief lines.'
+)
 FINDINGS_SHOWN = 12
 
 
@@ -68,8 +72,9 @@ def rightly_left_out(name: str) -> str:
     return f"Clause [{name}] is left out for a true reason, and has nothing that would bear on the reader's decisions."
 
 
-def length(words: int) -> str:
-    return f"By code, the draft has {words:,} words, without citations and any list of clauses left out."
+def length(words: int, style: Style) -> str:
+    counted = f"By code, the draft has {words:,} words, without citations and any list of clauses left out."
+    return f"{counted} {EVERY_CLAUSE}" if style == "clauses" else counted
 
 
 def share_of_the_whole(number: int, count: int, percent: int) -> str:

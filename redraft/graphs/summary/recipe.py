@@ -183,11 +183,11 @@ def _prompts(clauses: Sequence[Clause], style: Style) -> tuple[str, str]:
     return source, prompts.instructions([clause.id for clause in clauses], style)
 
 
-def _checks(audit: Callable[[str], Audit], judging: Judging, *, counted: bool = False) -> list[Check]:
+def _checks(audit: Callable[[str], Audit], inputs: SummaryNotes | PartNotes, *, counted: bool = False) -> list[Check]:
     def coverage(draft: str) -> CheckResult:
         audited = audit(draft)
-        result = audited.coverage(has_critic=judging.get("has_critic", False))
-        return replace(result, evidence=prompts.length(audited.length())) if counted else result
+        result = audited.coverage(has_critic=inputs.get("has_critic", False))
+        return replace(result, evidence=prompts.length(audited.length(), style_of(inputs))) if counted else result
 
     return [Check("coverage", coverage), Check("figures", lambda draft: audit(draft).figures())]
 

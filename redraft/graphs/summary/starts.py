@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from redraft.decisions.verdicts import quoted_in
 from redraft.graphs.summary.clauses import Clause
+from redraft.graphs.summary.prompts import FOLLOWS_TASK, FOR_AN_EXECUTIVE
 from redraft.graphs.summary.recipe import OWN_CHECKS, document_of, faithful_id, style_of
 from redraft.graphs.summary.state import PartResult
 from redraft.state.report import CRITIC, FindingRecord, Iteration, blockers, new_iteration
@@ -20,7 +21,7 @@ def starts(state: LoopState) -> Sequence[str | PartResult]:
         return [""] * len(document.parts)
     last = state["iterations"][-1]
     shares = document.divide(last["draft"], style)
-    blamed = {index for fault in whole_faults(state) for index in _blame(fault, shares)}
+    blamed = {index for fault in whole_faults(state) for index in _blame(fault, last, shares)}
     return [
         "" if index in blamed else share if _was_refused(last) else _passed(index, share, clauses, last)
         for index, (share, clauses) in enumerate(zip(shares, document.parts, strict=True))
@@ -41,9 +42,12 @@ def whole_faults(state: LoopState) -> list[FindingRecord]:
     return [f for f in blockers(last["findings"]) if not (_was_refused(last) and f["check"] in OWN_CHECKS)]
 
 
-def _blame(fault: FindingRecord, shares: list[str]) -> Sequence[int]:
+def _blame(fault: FindingRecord, whole: Iteration, shares: list[str]) -> Sequence[int]:
     """The parts that hold a finding's quote. With none, any of them may be at fault."""
-    return [index for index, share in enumerate(shares) if quoted_in(fault["quote"], share)] or range(len(shares))
+    # Length and audience are every part's doing, so there a quote is only an example.
+    manner = {ruling["id"] for ruling in whole["rulings"] if ruling["criterion"] in (FOLLOWS_TASK, FOR_AN_EXECUTIVE)}
+    quoted = [index for index, share in enumerate(shares) if quoted_in(fault["quote"], share)]
+    return quoted if quoted and fault["subject"] not in manner else range(len(shares))
 
 
 def _passed(index: int, share: str, clauses: Sequence[Clause], whole: Iteration) -> PartResult:

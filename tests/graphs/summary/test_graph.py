@@ -1,3 +1,4 @@
+import json
 import re
 import threading
 
@@ -223,6 +224,14 @@ def test_the_callers_criteria_are_ruled_on_for_the_whole(issue, status):
     assert report["output"] in run.critic.requests[3][-1].text
     assert len(report["iterations"]) == (2 if issue else 1)
     assert parts_sent_to(run.critic).count([]) == 1, "The same text is not put to the critic twice."
+
+
+def test_a_summary_that_is_too_long_is_written_again_in_every_part_whatever_is_quoted():
+    too_long = {"criteria": [{"id": 1, "passed": False, "issue": "Too long.", "quote": "need 30 days"}], "score": 0.2}
+    run = Run(judge=lambda request: approving(request) if asked(request) else json.dumps(too_long), max_iterations=2)
+    assert run(task="Be brief.")["findings"][0]["quote"] == "need 30 days"
+    assert parts_sent_to(run.writer) == [[1, 2], [1, 2], [3, 4], [3, 4], [5, 6], [5, 6]]
+    assert "must have a line for every clause" in run.critic.requests[3][-1].text
 
 
 def test_lines_about_another_parts_clauses_are_dropped_without_a_call():
