@@ -37,7 +37,7 @@ _MEANINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"\b(?:an?|one) ({PERIOD}) and a half\b", r"1.5 \1"),
     (rf"\b(\d{{1,3}}) ({PERIOD}) and a half\b", r"\1.5 \2"),
     (r"(?<=\d) (st|nd|rd|th)\b(?=[ ,])", r"\1"),
-    (rf"({MONTH}\.?) (\d\d?)(?:-| (and|or|to|through) )(\d\d?)(,? {YEAR})", _both_days),
+    (rf"({MONTH}\.?) (\d\d?)(?:-| (and|or|to|through) )(?:\1 )?(\d\d?)(,? {YEAR})", _both_days),
     (rf"(?<![\w-])(\d\d?)-(\d\d?)( {MONTH}\.?,? {YEAR})", r"\1\3 to \2\3"),
     (rf"\b(on|from|between) (\d\d?) (and|or|to) (\d\d?)( {MONTH}\.?,? {YEAR})", r"\1 \2\5 \3 \4\5"),
     (rf"(?<![\w-])({YEAR})(?:/| ?--? ?)(\d\d)\b(?![-/.,:]?\d|[ -]?(?:{PERIOD}|{PERCENT}))", _both_years),

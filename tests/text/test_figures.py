@@ -37,7 +37,7 @@ def unsupported(summary, source):
         ("10 per cent", "ten percent (10%)"),
         ("2015-04-30", "this 30th day of April, 2015"),
         ("March 2024", "Mar. 1st, 2024"),
-        ("August 14 and 28, 1999", "14 August 1999 and 28 August 1999"),
+        ("August 14 and 28, 1999", "August 14 and August 28, 1999"),
         ("from 3 to 5 May 2024", "May 3-5, 2024"),
         ("1 February 2024", "01/02/2024"),
         ("2 January 2024", "01/02/2024"),
